@@ -1,0 +1,1 @@
+//! Toolchain discovery, the stages, verification, the cache and the manifest.

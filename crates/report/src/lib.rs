@@ -1,0 +1,1 @@
+//! Figures from programs, device images and runtime builds.

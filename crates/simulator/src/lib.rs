@@ -1,0 +1,1 @@
+//! Runs offload programs without a GPU.

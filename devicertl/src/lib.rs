@@ -1,0 +1,1 @@
+//! An OpenMP device runtime for AMDGPU and NVPTX.

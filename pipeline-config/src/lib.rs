@@ -1,0 +1,1 @@
+//! Typed settings for each stage of the pipeline.

@@ -1,0 +1,1 @@
+//! Runs the `devicertl` command as its users do.
