@@ -1,1 +1,30 @@
-fn main() {}
+//! The `devicertl` command, which is `cargo xtask` in a checkout.
+
+mod cli;
+mod commands;
+#[allow(dead_code)]
+mod ui;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::{
+    cli::{Cli, Command},
+    ui::Ui,
+};
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let ui = Ui::new(cli.output);
+    dispatch(cli.command, &ui).unwrap_or_else(|error| {
+        ui.error(&error);
+        ExitCode::FAILURE
+    })
+}
+
+fn dispatch(command: Command, ui: &Ui) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::BuildDevicertl(args) => commands::build::run(args, ui),
+    }
+}

@@ -1,1 +1,4 @@
 //! Runs the `devicertl` command as its users do.
+
+#[path = "../support/mod.rs"]
+mod support;

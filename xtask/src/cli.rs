@@ -1,0 +1,54 @@
+//! The list of commands, and the options that several of them share.
+
+use std::path::PathBuf;
+
+use crate::commands;
+
+/// Builds an OpenMP GPU device runtime, and links, simulates and measures programs that use it.
+#[derive(clap::Parser)]
+#[command(name = "devicertl", version, arg_required_else_help = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Build the device runtime
+    #[command(visible_alias = "build")]
+    BuildDevicertl(commands::build::Args),
+}
+
+/// How much to say, and in what form.
+#[derive(clap::Args, Clone, Copy, Default)]
+#[command(next_help_heading = "Messages")]
+pub struct OutputArgs {
+    /// Show each command that is run
+    #[arg(short, long, global = true)]
+    pub verbose: bool,
+    /// The form of progress messages, warnings and errors
+    #[arg(long, global = true, value_enum, default_value_t, value_name = "FORMAT")]
+    pub message_format: MessageFormat,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq, Eq)]
+pub enum MessageFormat {
+    /// Text on standard error
+    #[default]
+    Human,
+    /// One JSON object a line on standard output
+    Json,
+}
+
+/// The options of every command that runs a stage.
+#[derive(clap::Args, Clone, Default)]
+pub struct PipelineArgs {
+    /// A TOML file of settings, laid over the default pipeline
+    #[arg(long, value_name = "FILE")]
+    pub pipeline: Option<PathBuf>,
+    /// Change one setting, such as link.slp=false (`explain` lists them)
+    #[arg(long = "set", value_name = "STAGE.KEY=VALUE")]
+    pub overrides: Vec<String>,
+}

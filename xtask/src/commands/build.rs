@@ -1,0 +1,15 @@
+//! `build-devicertl`: builds the runtime.
+
+use std::process::ExitCode;
+
+use crate::{cli::PipelineArgs, ui::Ui};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    pipeline: PipelineArgs,
+}
+
+pub fn run(_: Args, _: &Ui) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("the runtime cannot be built yet")
+}

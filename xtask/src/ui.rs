@@ -1,0 +1,96 @@
+//! Everything that the commands say: styled on a terminal, plain off one, or JSON for scripts.
+
+use std::{fmt::Display, io::Write, time::Duration};
+
+use clap::builder::styling::{AnsiColor, Style};
+use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::cli::{MessageFormat, OutputArgs};
+
+const STATUS: Style = AnsiColor::Green.on_default().bold();
+const DETAIL: Style = Style::new().dimmed();
+const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+const ERROR: Style = AnsiColor::Red.on_default().bold();
+
+/// The way to the terminal. It can be shared between threads.
+pub struct Ui {
+    options: OutputArgs,
+    spinners: MultiProgress,
+}
+
+impl Ui {
+    pub fn new(options: OutputArgs) -> Self {
+        let target = match options.message_format {
+            MessageFormat::Human => ProgressDrawTarget::stderr(),
+            MessageFormat::Json => ProgressDrawTarget::hidden(),
+        };
+        Self { options, spinners: MultiProgress::with_draw_target(target) }
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.options.message_format == MessageFormat::Json
+    }
+
+    /// A step of the work, as cargo shows them: `   Compiling amdgpu`.
+    pub fn status(&self, verb: &str, message: impl Display) {
+        self.say("status", format!("{verb} {message}"), || {
+            format!("{STATUS}{verb:>12}{STATUS:#} {message}")
+        });
+    }
+
+    /// A command that is about to run; shown with `-v`.
+    pub fn command(&self, line: impl Display) {
+        if self.options.verbose {
+            self.say("command", &line, || format!("{DETAIL}{:>12} {line}{DETAIL:#}", "Running"));
+        }
+    }
+
+    pub fn warn(&self, message: impl Display) {
+        self.say("warning", &message, || format!("{WARNING}warning{WARNING:#}: {message}"));
+    }
+
+    pub fn error(&self, error: &anyhow::Error) {
+        self.say("error", format!("{error:#}"), || format!("{ERROR}error{ERROR:#}: {error:#}"));
+    }
+
+    /// What the command was asked for, on standard output, followed by a newline.
+    pub fn print(&self, text: impl Display) {
+        // A reader that has left, such as `head`, is no failure of ours.
+        _ = self.spinners.suspend(|| writeln!(anstream::stdout(), "{text}"));
+    }
+
+    /// With `--message-format json`, the fields of the struct `data` as one line.
+    pub fn event(&self, reason: &str, data: impl Serialize) {
+        #[derive(Serialize)]
+        struct Event<'a, T> {
+            reason: &'a str,
+            #[serde(flatten)]
+            data: T,
+        }
+        if self.is_json() {
+            self.print(serde_json::to_string(&Event { reason, data }).expect("events are structs"));
+        }
+    }
+
+    /// A live line for work in progress, drawn only on a terminal, until it is dropped.
+    pub fn spinner(&self, prefix: impl Into<String>) -> ProgressBar {
+        let style =
+            ProgressStyle::with_template("{prefix:>12.cyan.bold} {spinner} {msg} {elapsed}");
+        let spinner = ProgressBar::new_spinner()
+            .with_style(style.expect("the template is valid"))
+            .with_prefix(prefix.into());
+        let spinner = self.spinners.add(spinner);
+        spinner.enable_steady_tick(Duration::from_millis(100));
+        spinner
+    }
+
+    fn say(&self, reason: &str, message: impl Display, styled: impl FnOnce() -> String) {
+        if self.is_json() {
+            self.event(reason, json!({ "message": message.to_string() }));
+        } else {
+            _ = self.spinners.suspend(|| writeln!(anstream::stderr(), "{}", styled()));
+        }
+    }
+}
