@@ -1,0 +1,16 @@
+//! The symbols that clang, flang and libomptarget expect, with their types. No logic lives here.
+//!
+//! `exports.txt` lists the same symbols with their linkage, and the build checks one against the
+//! other. A pointer that the ABI guarantees to be valid is declared as a reference.
+
+/// Defines C entry points under their own names, except in host tests, where those would clash.
+macro_rules! exports {
+    ($($(#[$attribute:meta])* fn $name:ident($($parameters:tt)*) $(-> $result:ty)? $body:block)*) => {$(
+        $(#[$attribute])*
+        #[cfg_attr(not(test), unsafe(no_mangle))]
+        #[allow(clippy::missing_safety_doc, reason = "the contract is that of the C interface")]
+        pub unsafe extern "C" fn $name($($parameters)*) $(-> $result)? $body
+    )*};
+}
+
+pub mod types;

@@ -1,0 +1,87 @@
+//! Relaxed device-wide atomics, and the fences that order them.
+//!
+//! Atomics carry no ordering of their own: LLVM 22 drops it from NVPTX read-modify-writes, and
+//! refuses it on loads and stores before sm_70.
+
+use core::cell::UnsafeCell;
+
+// SAFETY: the signatures match the shims, and a fence touches no memory.
+unsafe extern "C" {
+    #[link_name = "__devicertl_acquire_team"]
+    pub safe fn acquire_team();
+    #[link_name = "__devicertl_release_team"]
+    pub safe fn release_team();
+    #[link_name = "__devicertl_acquire_device"]
+    pub safe fn acquire_device();
+    #[link_name = "__devicertl_release_device"]
+    pub safe fn release_device();
+    #[link_name = "__devicertl_acquire_system"]
+    pub safe fn acquire_system();
+    #[link_name = "__devicertl_release_system"]
+    pub safe fn release_system();
+    /// A sequentially consistent fence across the device.
+    #[link_name = "__devicertl_flush"]
+    pub safe fn flush();
+}
+
+macro_rules! atomic {
+    ($name:ident, $int:ty, $bits:literal) => {
+        /// An integer in global or shared memory. Updates return the value that they found.
+        #[repr(transparent)]
+        pub struct $name(UnsafeCell<$int>);
+
+        // SAFETY: every access is atomic.
+        unsafe impl Sync for $name {}
+
+        const _: () = {
+            // SAFETY: the signatures match the shims, and a reference is a valid address.
+            unsafe extern "C" {
+                #[link_name = concat!("__devicertl_load", $bits)]
+                safe fn load(at: &$name) -> $int;
+                #[link_name = concat!("__devicertl_store", $bits)]
+                safe fn store(at: &$name, value: $int);
+                #[link_name = concat!("__devicertl_add", $bits)]
+                safe fn add(at: &$name, value: $int) -> $int;
+                #[link_name = concat!("__devicertl_or", $bits)]
+                safe fn or(at: &$name, value: $int) -> $int;
+                #[link_name = concat!("__devicertl_and", $bits)]
+                safe fn and(at: &$name, value: $int) -> $int;
+                #[link_name = concat!("__devicertl_cas", $bits)]
+                safe fn cas(at: &$name, expected: $int, value: $int) -> $int;
+            }
+
+            impl $name {
+                pub const fn new(value: $int) -> Self {
+                    Self(UnsafeCell::new(value))
+                }
+
+                pub fn load(&self) -> $int {
+                    load(self)
+                }
+
+                pub fn store(&self, value: $int) {
+                    store(self, value)
+                }
+
+                pub fn fetch_add(&self, value: $int) -> $int {
+                    add(self, value)
+                }
+
+                pub fn fetch_or(&self, bits: $int) -> $int {
+                    or(self, bits)
+                }
+
+                pub fn fetch_and(&self, bits: $int) -> $int {
+                    and(self, bits)
+                }
+
+                pub fn compare_and_swap(&self, expected: $int, value: $int) -> $int {
+                    cas(self, expected, value)
+                }
+            }
+        };
+    };
+}
+
+atomic!(Atomic32, u32, "32");
+atomic!(Atomic64, u64, "64");

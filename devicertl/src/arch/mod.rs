@@ -1,0 +1,93 @@
+//! The hardware, in vendor-neutral words: grid, block, warp, lane.
+//!
+//! Each function here is a few lines of IR in `targets/shims/`, because `core` has neither scoped
+//! atomics nor address spaces. A set of lanes is a bit mask.
+
+pub mod atomic;
+mod shims;
+
+use crate::abi::types::DeviceEnvironment;
+
+/// The most threads that either family puts in a block.
+pub const MAX_BLOCK_SIZE: usize = 1024;
+
+/// One of the three directions of a launch. OpenMP kernels use only `X`.
+#[derive(Clone, Copy)]
+#[repr(u32)]
+pub enum Axis {
+    X,
+    Y,
+    Z,
+}
+
+pub use shims::{
+    active_lanes, aligned_barrier, block_barrier, clock, dynamic_shared, forbid_spmd_rewrite,
+    lane_id, launch_id, pause, read_first_lane, read_lane, read_lane_above, rpc_client, sync_lanes,
+    trap, warp_size,
+};
+pub use shims::{block_id_along, block_size_along, grid_size_along, thread_id_along};
+
+pub fn thread_id() -> u32 {
+    thread_id_along(Axis::X)
+}
+
+pub fn block_size() -> u32 {
+    block_size_along(Axis::X)
+}
+
+pub fn block_id() -> u32 {
+    block_id_along(Axis::X)
+}
+
+pub fn grid_size() -> u32 {
+    grid_size_along(Axis::X)
+}
+
+/// Whether a lane that waits also stops the other lanes of its warp.
+pub fn lanes_in_lockstep() -> bool {
+    shims::lanes_in_lockstep() != 0
+}
+
+/// Those of `lanes` that vote yes. All of `lanes` must call this.
+pub fn ballot(lanes: u64, vote: bool) -> u64 {
+    shims::ballot(lanes, vote.into())
+}
+
+/// Whether the caller is the lowest of `lanes`.
+pub fn is_first_lane(lanes: u64) -> bool {
+    lane_id() == lanes.trailing_zeros()
+}
+
+/// Moves a 64-bit value between lanes with an operation that moves 32 bits.
+pub fn in_halves(value: u64, exchange: impl Fn(u32) -> u32) -> u64 {
+    u64::from(exchange(value as u32)) | u64::from(exchange((value >> 32) as u32)) << 32
+}
+
+/// Waits for the block's first `threads` threads, or returns false at once if the hardware cannot.
+pub fn try_warps_barrier(threads: u32) -> bool {
+    shims::try_warps_barrier(threads) != 0
+}
+
+pub fn is_shared<T>(address: *const T) -> bool {
+    shims::is_shared(address.cast()) != 0
+}
+
+/// Whether `address` is in the caller's own stack, which no other thread can read.
+pub fn is_private<T>(address: *const T) -> bool {
+    shims::is_private(address.cast()) != 0
+}
+
+/// Whether the optimizer has worked `value` out by the end of the user's link.
+pub fn is_constant(value: u32) -> bool {
+    shims::is_constant(value) != 0
+}
+
+/// Whether the user passed `-fopenmp-assume-no-nested-parallelism`.
+pub fn user_rules_out_nesting() -> bool {
+    shims::assume_no_nesting() != 0
+}
+
+pub fn device_environment() -> &'static DeviceEnvironment {
+    // SAFETY: the shim returns a global of this type, which the host writes before any launch.
+    unsafe { &*shims::device_environment() }
+}

@@ -1,0 +1,82 @@
+//! The functions that `targets/shims/*.ll` define.
+
+use super::Axis;
+use crate::abi::types::DeviceEnvironment;
+
+// SAFETY: the signatures match the shims, and those marked `safe` read or write no caller memory.
+unsafe extern "C" {
+    #[link_name = "__devicertl_thread_id"]
+    pub safe fn thread_id_along(axis: Axis) -> u32;
+    #[link_name = "__devicertl_block_size"]
+    pub safe fn block_size_along(axis: Axis) -> u32;
+    #[link_name = "__devicertl_block_id"]
+    pub safe fn block_id_along(axis: Axis) -> u32;
+    #[link_name = "__devicertl_grid_size"]
+    pub safe fn grid_size_along(axis: Axis) -> u32;
+    /// A number whose low bits differ between launches that overlap in time.
+    #[link_name = "__devicertl_launch_id"]
+    pub safe fn launch_id() -> u32;
+
+    #[link_name = "__devicertl_warp_size"]
+    pub safe fn warp_size() -> u32;
+    #[link_name = "__devicertl_lane_id"]
+    pub safe fn lane_id() -> u32;
+    #[link_name = "__devicertl_lanes_in_lockstep"]
+    pub safe fn lanes_in_lockstep() -> u32;
+    /// The lanes that are executing this call together.
+    #[link_name = "__devicertl_active_lanes"]
+    pub safe fn active_lanes() -> u64;
+    #[link_name = "__devicertl_ballot"]
+    pub safe fn ballot(lanes: u64, vote: u32) -> u64;
+    /// The `value` of the lowest of `lanes`, which must be exactly the calling lanes.
+    #[link_name = "__devicertl_read_first_lane"]
+    pub safe fn read_first_lane(lanes: u64, value: u32) -> u32;
+    /// The `value` of `lane`. All of `lanes` must call this.
+    #[link_name = "__devicertl_read_lane"]
+    pub safe fn read_lane(lanes: u64, value: u32, lane: u32) -> u32;
+    /// The `value` of the lane `distance` higher in a one-dimensional block, or anything if there
+    /// is none. All of `lanes` must call this.
+    #[link_name = "__devicertl_read_lane_above"]
+    pub safe fn read_lane_above(lanes: u64, value: u32, distance: u32) -> u32;
+    /// Waits for `lanes`, and orders memory among them.
+    #[link_name = "__devicertl_sync_lanes"]
+    pub safe fn sync_lanes(lanes: u64);
+
+    /// A barrier that every thread of the block reaches at this very call.
+    #[link_name = "__kmpc_aligned_barrier"]
+    pub safe fn aligned_barrier();
+    /// A barrier that the block's threads may reach at different calls.
+    #[link_name = "__devicertl_block_barrier"]
+    pub safe fn block_barrier();
+    #[link_name = "__devicertl_try_warps_barrier"]
+    pub safe fn try_warps_barrier(threads: u32) -> u32;
+    /// Lets other warps run; belongs in every polling loop.
+    #[link_name = "__devicertl_pause"]
+    pub safe fn pause();
+
+    #[link_name = "__devicertl_is_shared"]
+    pub safe fn is_shared(address: *const u8) -> u32;
+    #[link_name = "__devicertl_is_private"]
+    pub safe fn is_private(address: *const u8) -> u32;
+    /// The shared memory that the launch asked for with `ompx_dyn_cgroup_mem`.
+    #[link_name = "__devicertl_dynamic_shared"]
+    pub safe fn dynamic_shared() -> *mut u8;
+    #[link_name = "__devicertl_device_environment"]
+    pub safe fn device_environment() -> *const DeviceEnvironment;
+    #[link_name = "__devicertl_rpc_client"]
+    pub safe fn rpc_client() -> *mut u8;
+    #[link_name = "__devicertl_assume_no_nesting"]
+    pub safe fn assume_no_nesting() -> u32;
+
+    #[link_name = "__devicertl_clock"]
+    pub safe fn clock() -> u64;
+    #[link_name = "__devicertl_trap"]
+    pub safe fn trap() -> !;
+    #[link_name = "__devicertl_is_constant"]
+    pub safe fn is_constant(value: u32) -> u32;
+    /// Keeps OpenMPOpt from running the caller's sequential code on every thread with only its
+    /// stores guarded. It does that to any routine that it does not know by name, which breaks
+    /// those that ask which thread or lane they run on.
+    #[link_name = "__devicertl_forbid_spmd_rewrite"]
+    pub safe fn forbid_spmd_rewrite();
+}

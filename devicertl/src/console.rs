@@ -1,0 +1,3 @@
+//! Text on the host's standard streams.
+
+pub fn write_error(_text: &'static str) {}

@@ -1,0 +1,12 @@
+//! The `runtime.*` settings of the pipeline, which reach rustc as environment variables.
+
+pub const SCRATCHPAD_BYTES: usize = number(option_env!("DEVICERTL_SCRATCHPAD_BYTES"), 512);
+pub const HEAP_BYTES: usize = number(option_env!("DEVICERTL_HEAP_BYTES"), 16 << 20);
+
+const fn number(text: Option<&str>, default: usize) -> usize {
+    let Some(text) = text else { return default };
+    match usize::from_str_radix(text, 10) {
+        Ok(number) => number,
+        Err(_) => panic!("a DEVICERTL_* variable is not a number"),
+    }
+}

@@ -1,0 +1,222 @@
+; The AMDGPU half of devicertl/src/arch, which documents each function.
+
+; Clang defines these flags in the user's code; the weak values serve code that does not.
+@__omp_rtl_debug_kind = weak hidden addrspace(4) constant i32 0, align 4
+@__omp_rtl_assume_no_thread_state = weak hidden addrspace(4) constant i32 0, align 4
+@__omp_rtl_assume_no_nested_parallelism = weak hidden addrspace(4) constant i32 0, align 4
+@__omp_rtl_assume_threads_oversubscription = weak hidden addrspace(4) constant i32 0, align 4
+@__omp_rtl_assume_teams_oversubscription = weak hidden addrspace(4) constant i32 0, align 4
+
+; Libomptarget fills this in when it loads the image.
+@__llvm_rpc_client = weak protected addrspace(1) global { i32, ptr, ptr, ptr, ptr, [128 x i32] } zeroinitializer, align 8
+
+define ptr @__devicertl_rpc_client() alwaysinline {
+  ret ptr addrspacecast (ptr addrspace(1) @__llvm_rpc_client to ptr)
+}
+define i32 @__devicertl_assume_no_nesting() alwaysinline {
+  %flag = load i32, ptr addrspace(4) @__omp_rtl_assume_no_nested_parallelism
+  ret i32 %flag
+}
+
+; Geometry. The implicit kernel arguments start with three i32 block counts and three i16 sizes.
+define i32 @__devicertl_thread_id(i32 %axis) alwaysinline {
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
+  %y = call i32 @llvm.amdgcn.workitem.id.y()
+  %z = call i32 @llvm.amdgcn.workitem.id.z()
+  %picked = call i32 @__devicertl_pick_axis(i32 %axis, i32 %x, i32 %y, i32 %z)
+  ret i32 %picked
+}
+define i32 @__devicertl_block_id(i32 %axis) alwaysinline {
+  %x = call i32 @llvm.amdgcn.workgroup.id.x()
+  %y = call i32 @llvm.amdgcn.workgroup.id.y()
+  %z = call i32 @llvm.amdgcn.workgroup.id.z()
+  %picked = call i32 @__devicertl_pick_axis(i32 %axis, i32 %x, i32 %y, i32 %z)
+  ret i32 %picked
+}
+define i32 @__devicertl_grid_size(i32 %axis) alwaysinline {
+  %arguments = call align 8 dereferenceable(256) ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %at = getelementptr inbounds i32, ptr addrspace(4) %arguments, i32 %axis
+  %count = load i32, ptr addrspace(4) %at, !invariant.load !{}, !noundef !{}, !range !{i32 1, i32 -2147483648}
+  ret i32 %count
+}
+define i32 @__devicertl_block_size(i32 %axis) alwaysinline {
+  %arguments = call align 8 dereferenceable(256) ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %sizes = getelementptr inbounds i8, ptr addrspace(4) %arguments, i32 12
+  %at = getelementptr inbounds i16, ptr addrspace(4) %sizes, i32 %axis
+  %size = load i16, ptr addrspace(4) %at, !invariant.load !{}, !noundef !{}, !range !{i16 1, i16 1025}
+  %wide = zext i16 %size to i32
+  ret i32 %wide
+}
+; Launches that overlap in time keep their arguments at different addresses.
+define i32 @__devicertl_launch_id() alwaysinline {
+  %arguments = call align 8 dereferenceable(256) ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %address = ptrtoint ptr addrspace(4) %arguments to i32
+  %id = lshr i32 %address, 6
+  ret i32 %id
+}
+
+; Waves.
+define i32 @__devicertl_warp_size() alwaysinline {
+  %size = call range(i32 32, 65) i32 @llvm.amdgcn.wavefrontsize()
+  ret i32 %size
+}
+define i32 @__devicertl_lane_id() alwaysinline {
+  %low = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)
+  %lane = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %low)
+  ret i32 %lane
+}
+define i32 @__devicertl_lanes_in_lockstep() alwaysinline {
+  ret i32 1
+}
+define i64 @__devicertl_active_lanes() alwaysinline {
+  %lanes = call i64 @llvm.amdgcn.ballot.i64(i1 true)
+  ret i64 %lanes
+}
+define i64 @__devicertl_ballot(i64 %lanes, i32 %vote) alwaysinline {
+  %yes = icmp ne i32 %vote, 0
+  %votes = call i64 @llvm.amdgcn.ballot.i64(i1 %yes)
+  %asked = and i64 %votes, %lanes
+  ret i64 %asked
+}
+define i32 @__devicertl_read_first_lane(i64 %lanes, i32 %value) alwaysinline {
+  %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %value)
+  ret i32 %first
+}
+define i32 @__devicertl_read_lane(i64 %lanes, i32 %value, i32 %lane) alwaysinline {
+  %byte = shl i32 %lane, 2
+  %read = call i32 @llvm.amdgcn.ds.bpermute(i32 %byte, i32 %value)
+  ret i32 %read
+}
+; bpermute takes the lane modulo the wave size, so the thread's number serves as its lane.
+define i32 @__devicertl_read_lane_above(i64 %lanes, i32 %value, i32 %distance) alwaysinline {
+  %thread = call i32 @llvm.amdgcn.workitem.id.x()
+  %lane = add i32 %thread, %distance
+  %read = call i32 @__devicertl_read_lane(i64 %lanes, i32 %value, i32 %lane)
+  ret i32 %read
+}
+define void @__devicertl_sync_lanes(i64 %lanes) alwaysinline {
+  fence syncscope("wavefront") release
+  call void @llvm.amdgcn.wave.barrier()
+  fence syncscope("wavefront") acquire
+  ret void
+}
+
+; Barriers.
+; OpenMPOpt deletes redundant barriers only if it sees this assumption on a call. It inlines the
+; function afterwards only if the name starts with `__kmpc`.
+define void @__kmpc_aligned_barrier() convergent noinline nounwind "llvm.assume"="ompx_aligned_barrier" {
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") acquire
+  ret void
+}
+define void @__devicertl_block_barrier() alwaysinline {
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") acquire
+  ret void
+}
+; s_barrier always counts every wave of the block.
+define i32 @__devicertl_try_warps_barrier(i32 %threads) alwaysinline {
+  ret i32 0
+}
+define void @__devicertl_pause() alwaysinline {
+  call void @llvm.amdgcn.s.sleep(i32 2)
+  ret void
+}
+
+; Address spaces.
+define i32 @__devicertl_is_shared(ptr %address) alwaysinline {
+  %is = call i1 @llvm.amdgcn.is.shared(ptr %address)
+  %wide = zext i1 %is to i32
+  ret i32 %wide
+}
+define i32 @__devicertl_is_private(ptr %address) alwaysinline {
+  %is = call i1 @llvm.amdgcn.is.private(ptr %address)
+  %wide = zext i1 %is to i32
+  ret i32 %wide
+}
+
+; Fences. Every atomic below is relaxed, so ordering comes from these alone.
+define void @__devicertl_acquire_team() alwaysinline {
+  fence syncscope("workgroup") acquire
+  ret void
+}
+define void @__devicertl_release_team() alwaysinline {
+  fence syncscope("workgroup") release
+  ret void
+}
+define void @__devicertl_acquire_device() alwaysinline {
+  fence syncscope("agent") acquire
+  ret void
+}
+define void @__devicertl_release_device() alwaysinline {
+  fence syncscope("agent") release
+  ret void
+}
+define void @__devicertl_acquire_system() alwaysinline {
+  fence acquire
+  ret void
+}
+define void @__devicertl_release_system() alwaysinline {
+  fence release
+  ret void
+}
+define void @__devicertl_flush() alwaysinline {
+  fence syncscope("agent") seq_cst
+  ret void
+}
+
+; Relaxed atomics among the threads of one device.
+define i32 @__devicertl_load32(ptr %at) alwaysinline {
+  %value = load atomic i32, ptr %at syncscope("agent") monotonic, align 4
+  ret i32 %value
+}
+define void @__devicertl_store32(ptr %at, i32 %value) alwaysinline {
+  store atomic i32 %value, ptr %at syncscope("agent") monotonic, align 4
+  ret void
+}
+define i32 @__devicertl_add32(ptr %at, i32 %value) alwaysinline {
+  %old = atomicrmw add ptr %at, i32 %value syncscope("agent") monotonic
+  ret i32 %old
+}
+define i32 @__devicertl_or32(ptr %at, i32 %value) alwaysinline {
+  %old = atomicrmw or ptr %at, i32 %value syncscope("agent") monotonic
+  ret i32 %old
+}
+define i32 @__devicertl_and32(ptr %at, i32 %value) alwaysinline {
+  %old = atomicrmw and ptr %at, i32 %value syncscope("agent") monotonic
+  ret i32 %old
+}
+define i32 @__devicertl_cas32(ptr %at, i32 %expected, i32 %value) alwaysinline {
+  %pair = cmpxchg ptr %at, i32 %expected, i32 %value syncscope("agent") monotonic monotonic
+  %old = extractvalue { i32, i1 } %pair, 0
+  ret i32 %old
+}
+define i64 @__devicertl_load64(ptr %at) alwaysinline {
+  %value = load atomic i64, ptr %at syncscope("agent") monotonic, align 8
+  ret i64 %value
+}
+define void @__devicertl_store64(ptr %at, i64 %value) alwaysinline {
+  store atomic i64 %value, ptr %at syncscope("agent") monotonic, align 8
+  ret void
+}
+define i64 @__devicertl_add64(ptr %at, i64 %value) alwaysinline {
+  %old = atomicrmw add ptr %at, i64 %value syncscope("agent") monotonic
+  ret i64 %old
+}
+define i64 @__devicertl_or64(ptr %at, i64 %value) alwaysinline {
+  %old = atomicrmw or ptr %at, i64 %value syncscope("agent") monotonic
+  ret i64 %old
+}
+define i64 @__devicertl_and64(ptr %at, i64 %value) alwaysinline {
+  %old = atomicrmw and ptr %at, i64 %value syncscope("agent") monotonic
+  ret i64 %old
+}
+define i64 @__devicertl_cas64(ptr %at, i64 %expected, i64 %value) alwaysinline {
+  %pair = cmpxchg ptr %at, i64 %expected, i64 %value syncscope("agent") monotonic monotonic
+  %old = extractvalue { i64, i1 } %pair, 0
+  ret i64 %old
+}
+
+declare i32 @__devicertl_pick_axis(i32, i32, i32, i32)

@@ -1,0 +1,37 @@
+; What devicertl/src/arch needs on both families and Rust cannot express.
+
+; Libomptarget fills this in when it loads the image.
+@__omp_rtl_device_environment = weak protected addrspace(4) global { i32, i32, i32, i32, i64, i64, i64, i64 } zeroinitializer, align 8
+@DynamicSharedBuffer = external addrspace(3) global [0 x i8], align 16
+
+define ptr @__devicertl_device_environment() alwaysinline {
+  ret ptr addrspacecast (ptr addrspace(4) @__omp_rtl_device_environment to ptr)
+}
+define ptr @__devicertl_dynamic_shared() alwaysinline {
+  ret ptr addrspacecast (ptr addrspace(3) @DynamicSharedBuffer to ptr)
+}
+define i32 @__devicertl_pick_axis(i32 %axis, i32 %x, i32 %y, i32 %z) alwaysinline {
+  %is_x = icmp eq i32 %axis, 0
+  %is_y = icmp eq i32 %axis, 1
+  %y_or_z = select i1 %is_y, i32 %y, i32 %z
+  %picked = select i1 %is_x, i32 %x, i32 %y_or_z
+  ret i32 %picked
+}
+define i64 @__devicertl_clock() alwaysinline {
+  %ticks = call i64 @llvm.readsteadycounter()
+  ret i64 %ticks
+}
+define void @__devicertl_trap() alwaysinline {
+  call void @llvm.trap()
+  unreachable
+}
+define i32 @__devicertl_is_constant(i32 %value) alwaysinline {
+  %is = call i1 @llvm.is.constant.i32(i32 %value)
+  %wide = zext i1 %is to i32
+  ret i32 %wide
+}
+; OpenMPOpt cannot see into assembly; the assumption tells it that no parallel region hides there.
+define void @__devicertl_forbid_spmd_rewrite() alwaysinline {
+  call void asm sideeffect "", ""() nounwind "llvm.assume"="omp_no_openmp"
+  ret void
+}

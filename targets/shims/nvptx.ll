@@ -1,0 +1,226 @@
+; The NVPTX half of devicertl/src/arch, which documents each function.
+
+; Clang defines these flags in the user's code; the weak values serve code that does not.
+@__omp_rtl_debug_kind = weak hidden constant i32 0, align 4
+@__omp_rtl_assume_no_thread_state = weak hidden constant i32 0, align 4
+@__omp_rtl_assume_no_nested_parallelism = weak hidden constant i32 0, align 4
+@__omp_rtl_assume_threads_oversubscription = weak hidden constant i32 0, align 4
+@__omp_rtl_assume_teams_oversubscription = weak hidden constant i32 0, align 4
+
+; Libomptarget fills this in when it loads the image.
+@__llvm_rpc_client = weak protected global { i32, ptr, ptr, ptr, ptr, [128 x i32] } zeroinitializer, align 8
+
+define ptr @__devicertl_rpc_client() alwaysinline {
+  ret ptr @__llvm_rpc_client
+}
+define i32 @__devicertl_assume_no_nesting() alwaysinline {
+  %flag = load i32, ptr @__omp_rtl_assume_no_nested_parallelism
+  ret i32 %flag
+}
+
+; Geometry.
+define i32 @__devicertl_thread_id(i32 %axis) alwaysinline {
+  %x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %y = call i32 @llvm.nvvm.read.ptx.sreg.tid.y()
+  %z = call i32 @llvm.nvvm.read.ptx.sreg.tid.z()
+  %picked = call i32 @__devicertl_pick_axis(i32 %axis, i32 %x, i32 %y, i32 %z)
+  ret i32 %picked
+}
+define i32 @__devicertl_block_id(i32 %axis) alwaysinline {
+  %x = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
+  %y = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.y()
+  %z = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.z()
+  %picked = call i32 @__devicertl_pick_axis(i32 %axis, i32 %x, i32 %y, i32 %z)
+  ret i32 %picked
+}
+define i32 @__devicertl_grid_size(i32 %axis) alwaysinline {
+  %x = call i32 @llvm.nvvm.read.ptx.sreg.nctaid.x()
+  %y = call i32 @llvm.nvvm.read.ptx.sreg.nctaid.y()
+  %z = call i32 @llvm.nvvm.read.ptx.sreg.nctaid.z()
+  %picked = call i32 @__devicertl_pick_axis(i32 %axis, i32 %x, i32 %y, i32 %z)
+  ret i32 %picked
+}
+define i32 @__devicertl_block_size(i32 %axis) alwaysinline {
+  %x = call i32 @llvm.nvvm.read.ptx.sreg.ntid.x()
+  %y = call i32 @llvm.nvvm.read.ptx.sreg.ntid.y()
+  %z = call i32 @llvm.nvvm.read.ptx.sreg.ntid.z()
+  %picked = call i32 @__devicertl_pick_axis(i32 %axis, i32 %x, i32 %y, i32 %z)
+  ret i32 %picked
+}
+define i32 @__devicertl_launch_id() alwaysinline {
+  %id = call i32 @llvm.nvvm.read.ptx.sreg.gridid()
+  ret i32 %id
+}
+
+; Warps.
+define i32 @__devicertl_warp_size() alwaysinline {
+  ret i32 32
+}
+define i32 @__devicertl_lane_id() alwaysinline {
+  %lane = call i32 @llvm.nvvm.read.ptx.sreg.laneid()
+  ret i32 %lane
+}
+; Lanes are scheduled independently from sm_70 on.
+@architecture_query = private unnamed_addr constant [12 x i8] c"__CUDA_ARCH\00"
+define i32 @__devicertl_lanes_in_lockstep() alwaysinline {
+  %architecture = call i32 @llvm.nvvm.reflect(ptr @architecture_query)
+  %old = icmp ult i32 %architecture, 700
+  %wide = zext i1 %old to i32
+  ret i32 %wide
+}
+define i64 @__devicertl_active_lanes() alwaysinline {
+  %lanes = call i32 @llvm.nvvm.activemask()
+  %wide = zext i32 %lanes to i64
+  ret i64 %wide
+}
+define i64 @__devicertl_ballot(i64 %lanes, i32 %vote) alwaysinline {
+  %mask = trunc i64 %lanes to i32
+  %yes = icmp ne i32 %vote, 0
+  %votes = call i32 @llvm.nvvm.vote.ballot.sync(i32 %mask, i1 %yes)
+  %wide = zext i32 %votes to i64
+  ret i64 %wide
+}
+define i32 @__devicertl_read_first_lane(i64 %lanes, i32 %value) alwaysinline {
+  %mask = trunc i64 %lanes to i32
+  %lane = call i32 @llvm.cttz.i32(i32 %mask, i1 true)
+  %first = call i32 @__devicertl_read_lane(i64 %lanes, i32 %value, i32 %lane)
+  ret i32 %first
+}
+define i32 @__devicertl_read_lane(i64 %lanes, i32 %value, i32 %lane) alwaysinline {
+  %mask = trunc i64 %lanes to i32
+  %read = call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 %mask, i32 %value, i32 %lane, i32 31)
+  ret i32 %read
+}
+define i32 @__devicertl_read_lane_above(i64 %lanes, i32 %value, i32 %distance) alwaysinline {
+  %mask = trunc i64 %lanes to i32
+  %read = call i32 @llvm.nvvm.shfl.sync.down.i32(i32 %mask, i32 %value, i32 %distance, i32 31)
+  ret i32 %read
+}
+define void @__devicertl_sync_lanes(i64 %lanes) alwaysinline {
+  %mask = trunc i64 %lanes to i32
+  call void @llvm.nvvm.bar.warp.sync(i32 %mask)
+  ret void
+}
+
+; Barriers. Each kind has a hardware barrier of its own, since threads may wait at two at once.
+; OpenMPOpt deletes redundant barriers only if it sees this assumption on a call. It inlines the
+; function afterwards only if the name starts with `__kmpc`.
+define void @__kmpc_aligned_barrier() convergent noinline nounwind "llvm.assume"="ompx_aligned_barrier" {
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  ret void
+}
+define void @__devicertl_block_barrier() alwaysinline {
+  call void @llvm.nvvm.barrier.cta.sync.all(i32 1)
+  ret void
+}
+; The hardware counts whole warps.
+define i32 @__devicertl_try_warps_barrier(i32 %threads) alwaysinline {
+  %stray = and i32 %threads, 31
+  %whole = icmp eq i32 %stray, 0
+  br i1 %whole, label %wait, label %refuse
+wait:
+  call void @llvm.nvvm.barrier.cta.sync.count(i32 2, i32 %threads)
+  ret i32 1
+refuse:
+  ret i32 0
+}
+; nanosleep needs sm_70, and the scheduler moves on from a polling thread without it.
+define void @__devicertl_pause() alwaysinline {
+  ret void
+}
+
+; Address spaces.
+define i32 @__devicertl_is_shared(ptr %address) alwaysinline {
+  %is = call i1 @llvm.nvvm.isspacep.shared(ptr %address)
+  %wide = zext i1 %is to i32
+  ret i32 %wide
+}
+define i32 @__devicertl_is_private(ptr %address) alwaysinline {
+  %is = call i1 @llvm.nvvm.isspacep.local(ptr %address)
+  %wide = zext i1 %is to i32
+  ret i32 %wide
+}
+
+; Fences. Every atomic below is relaxed, so ordering comes from these alone.
+define void @__devicertl_acquire_team() alwaysinline {
+  fence syncscope("block") acquire
+  ret void
+}
+define void @__devicertl_release_team() alwaysinline {
+  fence syncscope("block") release
+  ret void
+}
+define void @__devicertl_acquire_device() alwaysinline {
+  fence syncscope("device") acquire
+  ret void
+}
+define void @__devicertl_release_device() alwaysinline {
+  fence syncscope("device") release
+  ret void
+}
+define void @__devicertl_acquire_system() alwaysinline {
+  fence acquire
+  ret void
+}
+define void @__devicertl_release_system() alwaysinline {
+  fence release
+  ret void
+}
+define void @__devicertl_flush() alwaysinline {
+  fence syncscope("device") seq_cst
+  ret void
+}
+
+; Relaxed atomics among the threads of one device.
+define i32 @__devicertl_load32(ptr %at) alwaysinline {
+  %value = load atomic i32, ptr %at syncscope("device") monotonic, align 4
+  ret i32 %value
+}
+define void @__devicertl_store32(ptr %at, i32 %value) alwaysinline {
+  store atomic i32 %value, ptr %at syncscope("device") monotonic, align 4
+  ret void
+}
+define i32 @__devicertl_add32(ptr %at, i32 %value) alwaysinline {
+  %old = atomicrmw add ptr %at, i32 %value syncscope("device") monotonic
+  ret i32 %old
+}
+define i32 @__devicertl_or32(ptr %at, i32 %value) alwaysinline {
+  %old = atomicrmw or ptr %at, i32 %value syncscope("device") monotonic
+  ret i32 %old
+}
+define i32 @__devicertl_and32(ptr %at, i32 %value) alwaysinline {
+  %old = atomicrmw and ptr %at, i32 %value syncscope("device") monotonic
+  ret i32 %old
+}
+define i32 @__devicertl_cas32(ptr %at, i32 %expected, i32 %value) alwaysinline {
+  %pair = cmpxchg ptr %at, i32 %expected, i32 %value syncscope("device") monotonic monotonic
+  %old = extractvalue { i32, i1 } %pair, 0
+  ret i32 %old
+}
+define i64 @__devicertl_load64(ptr %at) alwaysinline {
+  %value = load atomic i64, ptr %at syncscope("device") monotonic, align 8
+  ret i64 %value
+}
+define void @__devicertl_store64(ptr %at, i64 %value) alwaysinline {
+  store atomic i64 %value, ptr %at syncscope("device") monotonic, align 8
+  ret void
+}
+define i64 @__devicertl_add64(ptr %at, i64 %value) alwaysinline {
+  %old = atomicrmw add ptr %at, i64 %value syncscope("device") monotonic
+  ret i64 %old
+}
+define i64 @__devicertl_or64(ptr %at, i64 %value) alwaysinline {
+  %old = atomicrmw or ptr %at, i64 %value syncscope("device") monotonic
+  ret i64 %old
+}
+define i64 @__devicertl_and64(ptr %at, i64 %value) alwaysinline {
+  %old = atomicrmw and ptr %at, i64 %value syncscope("device") monotonic
+  ret i64 %old
+}
+define i64 @__devicertl_cas64(ptr %at, i64 %expected, i64 %value) alwaysinline {
+  %pair = cmpxchg ptr %at, i64 %expected, i64 %value syncscope("device") monotonic monotonic
+  %old = extractvalue { i64, i1 } %pair, 0
+  ret i64 %old
+}
+
+declare i32 @__devicertl_pick_axis(i32, i32, i32, i32)
