@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use pipeline_config::Plan;
+
 use crate::commands;
 
 /// Builds an OpenMP GPU device runtime, and links, simulates and measures programs that use it.
@@ -19,6 +21,8 @@ pub enum Command {
     /// Build the device runtime
     #[command(visible_alias = "build")]
     BuildDevicertl(commands::build::Args),
+    #[command(name = driver::worker::SUBCOMMAND, hide = true)]
+    Worker,
 }
 
 /// How much to say, and in what form.
@@ -51,4 +55,10 @@ pub struct PipelineArgs {
     /// Change one setting, such as link.slp=false (`explain` lists them)
     #[arg(long = "set", value_name = "STAGE.KEY=VALUE")]
     pub overrides: Vec<String>,
+}
+
+impl PipelineArgs {
+    pub fn plan(&self) -> Result<Plan, pipeline_config::Error> {
+        Plan::load(self.pipeline.as_deref(), &self.overrides)
+    }
 }

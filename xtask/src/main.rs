@@ -26,5 +26,6 @@ fn main() -> ExitCode {
 fn dispatch(command: Command, ui: &Ui) -> anyhow::Result<ExitCode> {
     match command {
         Command::BuildDevicertl(args) => commands::build::run(args, ui),
+        Command::Worker => commands::worker::run(ui),
     }
 }

@@ -74,6 +74,17 @@ impl Ui {
         }
     }
 
+    /// Shows what the driver reports: `Observer(&|event| ui.observe(event))`.
+    pub fn observe(&self, event: driver::Event) {
+        match event {
+            driver::Event::Step { family, verb, what } => {
+                self.status(verb, format_args!("{what} for {family}"));
+            }
+            driver::Event::Command(line) => self.command(line),
+            driver::Event::Warning(message) => self.warn(message),
+        }
+    }
+
     /// A live line for work in progress, drawn only on a terminal, until it is dropped.
     pub fn spinner(&self, prefix: impl Into<String>) -> ProgressBar {
         let style =

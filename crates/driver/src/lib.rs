@@ -1,1 +1,15 @@
 //! Toolchain discovery, the stages, verification, the cache and the manifest.
+
+mod error;
+mod event;
+mod runtime_dir;
+mod sources;
+pub mod stage;
+pub mod timings;
+pub mod toolchain;
+pub mod worker;
+
+pub use error::{Error, IoContext, Result};
+pub use event::{Event, Observer};
+pub use runtime_dir::RuntimeDir;
+pub use sources::Checkout;

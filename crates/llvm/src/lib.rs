@@ -1,1 +1,26 @@
-//! The boundary to LLVM.
+//! The boundary to LLVM. No other crate uses inkwell, and this one knows nothing of TOML, cargo or
+//! the terminal.
+#![allow(unsafe_code, reason = "this crate is the boundary to LLVM's C API")]
+
+mod context;
+mod error;
+mod flags;
+mod integers;
+mod ir;
+mod machine;
+mod module;
+mod passes;
+
+pub use context::{Context, Diagnostic, Severity};
+pub use error::Error;
+pub use flags::{PassTime, finish_timing, set_flags, start_timing};
+pub use integers::WideInteger;
+pub use machine::{FileKind, Machine};
+pub use module::Module;
+pub use passes::{Base, Level, Pipeline};
+
+/// The version of the library that is loaded, such as `22.1.2`.
+pub fn version() -> String {
+    let (major, minor, patch) = inkwell::support::get_llvm_version();
+    format!("{major}.{minor}.{patch}")
+}

@@ -10,6 +10,7 @@ pub struct Args {
     pipeline: PipelineArgs,
 }
 
-pub fn run(_: Args, _: &Ui) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, _: &Ui) -> anyhow::Result<ExitCode> {
+    args.pipeline.plan()?;
     anyhow::bail!("the runtime cannot be built yet")
 }

@@ -1,3 +1,4 @@
 //! One module per command, each with its `Args` and its `run`.
 
 pub mod build;
+pub mod worker;

@@ -1,0 +1,88 @@
+//! Turns a stage's switches into a pass pipeline, and the process-wide flags that go with it.
+
+/// The standard pipeline that a stage starts from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Base {
+    /// For code that will be linked and optimized again. It has no vectorizers.
+    PreLink,
+    /// For a whole program.
+    Lto,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    O0,
+    O1,
+    O2,
+    O3,
+    Os,
+    Oz,
+}
+
+#[derive(Debug, Clone)]
+pub struct Pipeline {
+    pub base: Base,
+    pub level: Level,
+    pub slp: bool,
+    pub loop_vectorizer: bool,
+    pub scalarizer: bool,
+    pub attributor: bool,
+    pub openmp_opt: bool,
+    /// In the syntax of `opt -passes`.
+    pub extra_passes: Vec<String>,
+}
+
+/// Named alone, instcombine aborts unless one round of it reaches a fixed point.
+const INSTCOMBINE: &str = "instcombine<no-verify-fixpoint>";
+
+impl Pipeline {
+    /// What [`set_flags`](crate::set_flags) needs to switch passes off. The standard pipelines
+    /// ignore the pass builder's own options for this, and no flag can be taken back, so each stage
+    /// needs a process of its own.
+    pub fn flags(&self) -> Vec<&'static str> {
+        let switches = [
+            (self.slp, "-vectorize-slp=false"),
+            (self.loop_vectorizer, "-vectorize-loops=false"),
+            // Interleaving is the loop vectorizer's other half.
+            (self.loop_vectorizer, "-interleave-loops=false"),
+            (self.openmp_opt, "-openmp-opt-disable"),
+        ];
+        switches.into_iter().filter(|(is_on, _)| !is_on).map(|(_, flag)| flag).collect()
+    }
+
+    /// The passes, in the syntax of `opt -passes`. A switch adds its pass where the base has none.
+    pub fn passes(&self) -> String {
+        let is_lto = self.base == Base::Lto;
+        let has_vectorizers = is_lto && matches!(self.level, Level::O2 | Level::O3 | Level::Os);
+        let has_openmp_opt = self.level != Level::O0;
+        let base = format!("{}<{:?}>", if is_lto { "lto" } else { "thinlto-pre-link" }, self.level);
+        let attribute_and_tidy = format!("attributor,function({INSTCOMBINE},simplifycfg)");
+        let extra = self.extra_passes.iter().map(|passes| without_fixpoint_check(passes));
+        let extra = extra.collect::<Vec<_>>().join(",");
+        let steps = [
+            (self.openmp_opt && !has_openmp_opt, "openmp-opt"),
+            // AMDGPU lays out shared memory at the end of LTO, after which nothing may delete any.
+            (self.attributor && is_lto, "attributor"),
+            (true, &base),
+            (self.attributor && !is_lto, &attribute_and_tidy),
+            (self.loop_vectorizer && !has_vectorizers, "function(loop-vectorize)"),
+            (self.slp && !has_vectorizers, "function(slp-vectorizer)"),
+            (!extra.is_empty(), &extra),
+            // Last, or the vectorizers and instcombine put the vectors together again.
+            (self.scalarizer, "function(scalarizer<load-store>)"),
+        ];
+        let steps = steps.into_iter().filter(|(runs, _)| *runs).map(|(_, passes)| passes);
+        steps.collect::<Vec<_>>().join(",")
+    }
+}
+
+fn without_fixpoint_check(passes: &str) -> String {
+    const SEPARATORS: [char; 3] = [',', '(', ')'];
+    let pieces = passes.split_inclusive(SEPARATORS).map(str::trim);
+    pieces
+        .map(|piece| match piece.trim_end_matches(SEPARATORS) {
+            name @ "instcombine" => piece.replace(name, INSTCOMBINE),
+            _ => piece.to_owned(),
+        })
+        .collect()
+}
