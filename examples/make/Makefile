@@ -1,0 +1,17 @@
+# make ARCH=sm_90 RUNTIME=/path/to/runtime
+RUNTIME ?= ../../target/devicertl
+ARCH ?= gfx90a
+
+CC = clang-22
+# The same flags compile and link.
+OFFLOAD = -fopenmp --offload-arch=$(ARCH) --config="$(RUNTIME)/clang.cfg"
+CFLAGS = -O2 $(OFFLOAD)
+LDFLAGS = -O2 $(OFFLOAD)
+LDLIBS = -lm
+
+pi: pi.o curve.o
+pi.o curve.o: curve.h
+
+.PHONY: clean
+clean:
+	$(RM) pi *.o

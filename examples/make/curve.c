@@ -1,0 +1,5 @@
+#include "curve.h"
+
+#include <math.h>
+
+double circle(double x) { return sqrt(1 - x * x); }
