@@ -23,6 +23,12 @@ pub enum Command {
     BuildDevicertl(commands::build::Args),
     #[command(name = driver::worker::SUBCOMMAND, hide = true)]
     Worker,
+    /// Install clang 22, ptxas and the ROCm device libraries
+    Setup(commands::setup::Args),
+    /// Write a shell's completion script
+    Completions(commands::completions::Args),
+    /// Check the tools that building, linking and running need
+    Doctor(commands::doctor::Args),
 }
 
 /// How much to say, and in what form.

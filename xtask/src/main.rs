@@ -27,5 +27,8 @@ fn dispatch(command: Command, ui: &Ui) -> anyhow::Result<ExitCode> {
     match command {
         Command::BuildDevicertl(args) => commands::build::run(args, ui),
         Command::Worker => commands::worker::run(ui),
+        Command::Setup(args) => commands::setup::run(args, ui),
+        Command::Completions(args) => commands::completions::run(args, ui),
+        Command::Doctor(args) => commands::doctor::run(args, ui),
     }
 }

@@ -1,7 +1,9 @@
 //! Toolchain discovery, the stages, verification, the cache and the manifest.
 
+pub mod checkup;
 mod error;
 mod event;
+pub mod gpus;
 mod runtime_dir;
 mod sources;
 pub mod stage;

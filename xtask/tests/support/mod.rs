@@ -2,7 +2,8 @@
 #![allow(dead_code, reason = "each test binary uses a part of this")]
 
 use std::{
-    env,
+    env, fs,
+    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     sync::LazyLock,
 };
@@ -40,5 +41,21 @@ pub fn debug_runtime() -> &'static Path {
 pub fn build(name: &str, args: &[&str]) -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     devicertl().args(["build-devicertl", "--out-dir"]).arg(&folder).args(args).assert().success();
+    folder
+}
+
+/// Writes a shell script that stands in for the tool `name`, and returns its path.
+pub fn fake_tool(folder: &Path, name: &str, script: &str) -> PathBuf {
+    let path = folder.join(name);
+    fs::write(&path, format!("#!/bin/sh\n{script}\n")).unwrap();
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+    path
+}
+
+/// A folder with a `clang` that claims this version, and an `offload-arch` that lists these GPUs.
+pub fn fake_clang(version: &str, gpus: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fake_tool(folder.path(), "clang", &format!("echo clang version {version}"));
+    fake_tool(folder.path(), "offload-arch", &format!("for gpu in {gpus}; do echo $gpu; done"));
     folder
 }

@@ -1,0 +1,44 @@
+//! The GPUs of this machine, as clang's `offload-arch` finds them through the vendors' drivers.
+
+use targets::Arch;
+use xshell::{Shell, cmd};
+
+use crate::toolchain::{Clang, Problem};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Toolchain(#[from] Problem),
+    #[error("cannot ask for this machine's GPUs: {0}")]
+    Shell(#[from] xshell::Error),
+    #[error(transparent)]
+    Unknown(#[from] targets::UnknownName),
+    #[error("this machine has no GPU with a driver; name an architecture, such as gfx90a or sm_90")]
+    NoGpu,
+    #[error("this machine has several kinds of GPU; name one of {}", .0.join(", "))]
+    Several(Vec<&'static str>),
+}
+
+/// The architecture of each GPU, without repeats.
+pub fn installed(clang: &Clang) -> Result<Vec<Arch>, Error> {
+    let (shell, tool) = (Shell::new()?, clang.tool("offload-arch")?);
+    // It fails when one vendor's driver is missing, and still lists the other's GPUs.
+    let listing = cmd!(shell, "{tool}").ignore_status().ignore_stderr().read()?;
+    let names = listing.split_whitespace().filter_map(|id| id.split(':').next());
+    let mut found = names.map(Arch::parse).collect::<Result<Vec<_>, _>>()?;
+    found.sort();
+    found.dedup();
+    Ok(found)
+}
+
+/// The value of an `--arch` option: a name, or `native` for this machine's GPU.
+pub fn parse_arch(name: &str) -> Result<Arch, Error> {
+    if !name.trim().eq_ignore_ascii_case("native") {
+        return Ok(Arch::parse(name)?);
+    }
+    match installed(&Clang::find()?)?[..] {
+        [] => Err(Error::NoGpu),
+        [arch] => Ok(arch),
+        ref several => Err(Error::Several(several.iter().map(|arch| arch.name).collect())),
+    }
+}
