@@ -1,9 +1,11 @@
 //! Descriptions of the GPU families, read from the TOML files beside this crate.
 
 mod arch;
+mod compute_unit;
 mod family;
 
 pub use arch::Arch;
+pub use compute_unit::ComputeUnit;
 pub use family::{ArchGroup, Description, Family};
 
 /// A name that is not known, with what the user may have meant.

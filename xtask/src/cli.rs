@@ -21,6 +21,12 @@ pub enum Command {
     /// Build the device runtime
     #[command(visible_alias = "build")]
     BuildDevicertl(commands::build::Args),
+    /// Show what each kernel of a program needs, or what a runtime build holds
+    Report(commands::report::Args),
+    /// Show the differences between two programs, builds or timings
+    Compare(commands::compare::Args),
+    /// Measure the benchmark kernels, beside another runtime and hand-written twins
+    Bench(commands::bench::Args),
     #[command(name = driver::worker::SUBCOMMAND, hide = true)]
     Worker,
     /// Install clang 22, ptxas and the ROCm device libraries
@@ -49,6 +55,14 @@ pub enum MessageFormat {
     #[default]
     Human,
     /// One JSON object a line on standard output
+    Json,
+}
+
+/// The form of a command's table of results.
+#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq, Eq)]
+pub enum TableFormat {
+    #[default]
+    Text,
     Json,
 }
 

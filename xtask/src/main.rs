@@ -2,6 +2,7 @@
 
 mod cli;
 mod commands;
+mod measure;
 #[allow(dead_code)]
 mod ui;
 
@@ -26,6 +27,9 @@ fn main() -> ExitCode {
 fn dispatch(command: Command, ui: &Ui) -> anyhow::Result<ExitCode> {
     match command {
         Command::BuildDevicertl(args) => commands::build::run(args, ui),
+        Command::Report(args) => commands::report::run(args, ui),
+        Command::Compare(args) => commands::compare::run(args, ui),
+        Command::Bench(args) => commands::bench::run(args, ui),
         Command::Worker => commands::worker::run(ui),
         Command::Setup(args) => commands::setup::run(args, ui),
         Command::Completions(args) => commands::completions::run(args, ui),

@@ -3,7 +3,9 @@
 pub mod checkup;
 mod error;
 mod event;
+mod files;
 pub mod gpus;
+pub mod inspect;
 mod runtime_dir;
 mod sources;
 pub mod stage;
@@ -13,5 +15,6 @@ pub mod worker;
 
 pub use error::{Error, IoContext, Result};
 pub use event::{Event, Observer};
+pub use files::write_whole;
 pub use runtime_dir::RuntimeDir;
 pub use sources::Checkout;

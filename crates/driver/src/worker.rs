@@ -29,7 +29,7 @@ pub trait Job: Serialize + DeserializeOwned {
 }
 
 /// Every kind of job, by name.
-const JOBS: &[(&str, Runner)] = &[];
+const JOBS: &[(&str, Runner)] = &[entry::<crate::inspect::TakeInventory>()];
 
 type Runner = fn(Value, &Settings) -> Result<Value>;
 

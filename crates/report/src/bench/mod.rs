@@ -1,0 +1,123 @@
+//! The results of `bench`, and the ratios, tables and chart that are made from them.
+
+mod chart;
+mod summary;
+mod tables;
+
+use std::{fmt, str::FromStr};
+
+use serde::{
+    Deserialize, Serialize,
+    de::{IntoDeserializer, value},
+};
+
+pub use self::{chart::chart, summary::Means, tables::tables};
+use crate::{Footprint, document};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Results {
+    /// Such as `clang 22.1.8`.
+    pub compiler: String,
+    /// The problem size of the simulated runs.
+    pub size: u32,
+    pub rows: Vec<Row>,
+}
+
+/// One way to build a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Variant {
+    /// The other runtime, linked by stock clang.
+    Baseline,
+    /// This runtime, linked by stock clang.
+    Stock,
+    /// This runtime, compiled and linked by `cc`.
+    Cc,
+    /// The kernel's `ompx_bare` twin, which uses no runtime.
+    Bare,
+}
+
+impl Variant {
+    pub const ALL: [Self; 4] = [Self::Baseline, Self::Stock, Self::Cc, Self::Bare];
+}
+
+impl FromStr for Variant {
+    type Err = value::Error;
+
+    fn from_str(name: &str) -> Result<Self, value::Error> {
+        Self::deserialize(name.trim().to_lowercase().into_deserializer())
+    }
+}
+
+impl fmt::Display for Variant {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub kernel: String,
+    pub architecture: String,
+    pub variant: Variant,
+    pub footprint: Option<Footprint>,
+    /// User and system time of the link, with its child processes.
+    pub link_seconds: Option<f64>,
+    pub simulated: Option<Counts>,
+    pub gpu: Option<GpuRun>,
+    /// Why the program did not build or did not pass.
+    pub failure: Option<String>,
+}
+
+impl Row {
+    /// A row with no figures yet.
+    pub fn new(kernel: &str, architecture: &str, variant: Variant) -> Self {
+        let (kernel, architecture) = (kernel.to_owned(), architecture.to_owned());
+        let (footprint, link_seconds, simulated, gpu, failure) = Default::default();
+        Self { kernel, architecture, variant, footprint, link_seconds, simulated, gpu, failure }
+    }
+}
+
+/// What the simulator counted in all kernels of a program.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Counts {
+    pub warp_instructions: u64,
+    pub barriers: u64,
+    pub shuffles: u64,
+    pub atomics: u64,
+    pub fences: u64,
+}
+
+impl Counts {
+    pub fn figures(&self) -> [(&'static str, u64); 5] {
+        [
+            ("warp_instructions", self.warp_instructions),
+            ("barriers", self.barriers),
+            ("shuffles", self.shuffles),
+            ("atomics", self.atomics),
+            ("fences", self.fences),
+        ]
+    }
+}
+
+/// A run that passed on the machine's own GPU driver.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GpuRun {
+    pub size: u32,
+    /// The median time from a launch to its end, as the host sees it.
+    pub microseconds: f64,
+    pub gigabytes_per_second: f64,
+}
+
+impl Results {
+    pub fn to_json(&self) -> String {
+        #[derive(Serialize)]
+        struct WithMeans<'a> {
+            #[serde(flatten)]
+            results: &'a Results,
+            ratios_to_baseline: Vec<Means>,
+        }
+        let content = WithMeans { results: self, ratios_to_baseline: self.overall_means() };
+        document::to_json(document::BENCH, content)
+    }
+}

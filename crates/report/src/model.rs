@@ -1,0 +1,251 @@
+//! A report's content, which is also its JSON form.
+
+use std::{fmt, path::Path};
+
+use serde::{Deserialize, Serialize};
+
+use crate::remarks::Remark;
+
+/// The figures of one program, device image or runtime build.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    /// The name of the file or folder that was measured.
+    pub source: String,
+    pub images: Vec<Image>,
+    pub runtimes: Vec<RuntimeModule>,
+    /// Why a figure is missing.
+    pub notes: Vec<String>,
+}
+
+impl Report {
+    /// An empty report. It leaves the folders out, so that it reads the same on every machine.
+    pub fn named_after(path: &Path) -> Self {
+        let source = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+        Self { source, ..Self::default() }
+    }
+}
+
+/// The linked code for one architecture.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Image {
+    pub architecture: String,
+    pub footprint: Footprint,
+    pub kernels: Vec<Kernel>,
+    /// Remarks that cannot be tied to one kernel.
+    pub remarks: Vec<Remark>,
+}
+
+/// An image in four figures: the most that any kernel needs, and all instructions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Footprint {
+    pub registers: u64,
+    pub shared_bytes: u64,
+    pub stack_bytes: u64,
+    pub instructions: Option<u64>,
+}
+
+impl Footprint {
+    pub fn figures(&self) -> [(&'static str, Option<u64>); 4] {
+        [
+            ("registers", Some(self.registers)),
+            ("shared_bytes", Some(self.shared_bytes)),
+            ("stack_bytes", Some(self.stack_bytes)),
+            ("instructions", self.instructions),
+        ]
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Kernel {
+    pub symbol: String,
+    /// The function that holds the target region; for any other kernel, its own name.
+    pub function: String,
+    /// The source line of the target region.
+    pub line: Option<u32>,
+    pub mode: Mode,
+    #[serde(flatten)]
+    pub resources: Resources,
+    pub occupancy: Option<Occupancy>,
+    /// Of the kernel and every function that it can reach, as are the instruction counts.
+    pub code_bytes: u64,
+    pub instructions: Option<Instructions>,
+    pub runtime_state: Vec<Survivor>,
+    pub remarks: Vec<Remark>,
+}
+
+impl Kernel {
+    /// A short name that does not depend on where the program was built, such as `main:11`.
+    pub fn label(&self) -> String {
+        match self.line {
+            Some(line) => format!("{}:{line}", self.function),
+            None => self.function.clone(),
+        }
+    }
+}
+
+/// What the code generator says that a kernel needs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Resources {
+    pub registers: u64,
+    /// AMDGPU only.
+    pub scalar_registers: Option<u64>,
+    /// Spilled registers of both kinds. A cubin does not record them.
+    pub spills: Option<u64>,
+    pub shared_bytes: u64,
+    pub stack_bytes: u64,
+    /// Recursion or an indirect call needs an unknown amount beyond `stack_bytes`.
+    pub dynamic_stack: bool,
+    pub warp_size: u64,
+    pub max_threads: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    Spmd,
+    /// Written as generic, and made SPMD by OpenMPOpt.
+    GenericSpmd,
+    Generic,
+    /// The kernel does not start the runtime: `ompx_bare`, or a constructor.
+    #[default]
+    Bare,
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Spmd => "SPMD",
+            Self::GenericSpmd => "generic made SPMD",
+            Self::Generic => "generic",
+            Self::Bare => "bare",
+        })
+    }
+}
+
+/// Static instruction counts, without padding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Instructions {
+    pub total: u64,
+    /// Arithmetic on two values at once.
+    pub packed: u64,
+    /// Loads and stores of more than 32 bits a lane.
+    pub vector: u64,
+    /// Loads and stores of the stack, which spills are among.
+    pub stack: u64,
+}
+
+impl std::ops::AddAssign for Instructions {
+    fn add_assign(&mut self, other: Self) {
+        self.total += other.total;
+        self.packed += other.packed;
+        self.vector += other.vector;
+        self.stack += other.stack;
+    }
+}
+
+/// How many warps of a kernel fit on one compute unit.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Occupancy {
+    /// The team size that the figure is for.
+    pub threads: u64,
+    pub warps: u64,
+    pub max_warps: u64,
+    /// Nothing when the unit is full.
+    pub limited_by: Option<Limit>,
+}
+
+impl Occupancy {
+    pub fn percent(&self) -> f64 {
+        100.0 * self.warps as f64 / self.max_warps.max(1) as f64
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Limit {
+    Registers,
+    ScalarRegisters,
+    SharedMemory,
+    TeamSize,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Registers => "registers",
+            Self::ScalarRegisters => "scalar registers",
+            Self::SharedMemory => "shared memory",
+            Self::TeamSize => "team size",
+        })
+    }
+}
+
+/// A function or variable of the runtime that optimization did not remove.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Survivor {
+    pub kind: SurvivorKind,
+    pub name: String,
+    pub bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SurvivorKind {
+    Shared,
+    Global,
+    Function,
+    /// Supplied by the GPU's driver, such as NVIDIA's `malloc`.
+    Import,
+}
+
+impl fmt::Display for Survivor {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self { name, bytes, kind } = self;
+        match kind {
+            SurvivorKind::Shared => write!(formatter, "{name} ({bytes} B of shared memory)"),
+            SurvivorKind::Global => write!(formatter, "{name} ({bytes} B of global memory)"),
+            SurvivorKind::Function => write!(formatter, "{name} ({bytes} B of code)"),
+            SurvivorKind::Import => write!(formatter, "{name} (from the driver)"),
+        }
+    }
+}
+
+/// One target of a runtime build.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RuntimeModule {
+    pub triple: String,
+    pub bitcode_bytes: u64,
+    pub functions: Vec<RuntimeFunction>,
+    pub variables: Vec<Survivor>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RuntimeFunction {
+    pub name: String,
+    pub exported: bool,
+    /// IR instructions.
+    pub instructions: u64,
+    /// Those among them that make or store a vector.
+    pub vector_instructions: u64,
+}
+
+impl RuntimeModule {
+    /// The module's headline figures, under the names that `compare` uses.
+    pub fn totals(&self) -> [(&'static str, u64); 6] {
+        let sum = |count: fn(&RuntimeFunction) -> u64| {
+            self.functions.iter().map(count).fold(0, u64::saturating_add)
+        };
+        let bytes = |kind| {
+            let variables = self.variables.iter().filter(|variable| variable.kind == kind);
+            variables.map(|variable| variable.bytes).fold(0, u64::saturating_add)
+        };
+        [
+            ("bitcode_bytes", self.bitcode_bytes),
+            ("exports", sum(|function| function.exported.into())),
+            ("instructions", sum(|function| function.instructions)),
+            ("vector", sum(|function| function.vector_instructions)),
+            ("shared_bytes", bytes(SurvivorKind::Shared)),
+            ("global_bytes", bytes(SurvivorKind::Global)),
+        ]
+    }
+}

@@ -1,0 +1,53 @@
+//! What symbol names say: whose they are, and where a kernel came from.
+
+/// Starts of the names that a device runtime defines or calls.
+const RUNTIME_PREFIXES: &[&str] =
+    &["__kmpc_", "omp_", "ompx_", "ompx::", "__llvm_omp", "__llvm_rpc", "__omp_rtl_"];
+const RUNTIME_LIBC: &[&str] = &["malloc", "free", "calloc", "realloc", "printf", "vprintf"];
+
+/// The source-level name of a Rust or C++ symbol; any other name as it is.
+pub fn demangle(symbol: &str) -> String {
+    if let Ok(name) = rustc_demangle::try_demangle(symbol) {
+        return format!("{name:#}");
+    }
+    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
+    // Without the prefix, a C function called `f` would read as the type `float`.
+    let name = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();
+    name.and_then(|name| name.demangle(&options).ok()).unwrap_or_else(|| symbol.to_owned())
+}
+
+/// Whether a demangled name is the runtime's rather than the program's.
+pub fn is_runtime(name: &str) -> bool {
+    !name.starts_with("omp_outlined")
+        && (RUNTIME_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+            || RUNTIME_LIBC.contains(&name)
+            || name.contains("devicertl"))
+}
+
+/// The function and line in `__omp_offloading_DEVICE_FILE_FUNCTION_lLINE[_COUNT]`.
+pub fn kernel_origin(symbol: &str) -> (String, Option<u32>) {
+    let region = || {
+        let place = symbol.strip_prefix("__omp_offloading_")?.splitn(3, '_').nth(2)?;
+        let (function, line) = place.rsplit_once("_l")?;
+        Some((demangle(function), Some(line.split('_').next()?.parse().ok()?)))
+    };
+    region().unwrap_or_else(|| (demangle(symbol), None))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn kernels_are_named_by_function_and_line() {
+        for (symbol, function, line) in [
+            ("__omp_offloading_fe00_98c30b_main_l18", "main", Some(18)),
+            ("__omp_offloading_1_2_f_l7", "f", Some(7)),
+            ("__omp_offloading_1_2_add_lists_l40_1", "add_lists", Some(40)),
+            ("__omp_offloading_1_2__ZN4grid4stepEi_l9", "grid::step", Some(9)),
+            ("amdgcn.device.init", "amdgcn.device.init", None),
+        ] {
+            assert_eq!(kernel_origin(symbol), (function.to_owned(), line));
+        }
+    }
+}

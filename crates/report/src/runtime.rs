@@ -1,0 +1,26 @@
+//! The figures of one target of a runtime build.
+
+use llvm::Inventory;
+use targets::Family;
+
+use crate::{RuntimeFunction, RuntimeModule, Survivor, SurvivorKind, names::demangle};
+
+impl RuntimeModule {
+    pub fn new(family: Family, bitcode_bytes: u64, inventory: Inventory) -> Self {
+        let functions = inventory.functions.into_iter().map(|function| RuntimeFunction {
+            name: demangle(&function.name),
+            exported: function.exported,
+            instructions: function.instructions,
+            vector_instructions: function.vector_instructions,
+        });
+        let variables = inventory.variables.into_iter().map(|variable| Survivor {
+            kind: if variable.shared { SurvivorKind::Shared } else { SurvivorKind::Global },
+            name: demangle(&variable.name),
+            bytes: variable.bytes,
+        });
+        let (mut functions, mut variables) = (Vec::from_iter(functions), Vec::from_iter(variables));
+        functions.sort_by(|a, b| a.name.cmp(&b.name));
+        variables.sort();
+        Self { triple: family.triple().to_owned(), bitcode_bytes, functions, variables }
+    }
+}

@@ -1,0 +1,9 @@
+// Succeeds only where there is a GPU of the architecture that it was built for.
+#include <omp.h>
+
+int main(void) {
+  int on_host = 1;
+#pragma omp target map(from : on_host)
+  on_host = omp_is_initial_device();
+  return on_host;
+}
