@@ -1,3 +1,78 @@
-//! Text on the host's standard streams.
+//! Text on the host's standard streams. The host does the formatting: NVIDIA's driver on NVPTX,
+//! where everything goes to standard output, and libomptarget's RPC server on AMDGPU.
 
-pub fn write_error(_text: &'static str) {}
+use core::ffi::CStr;
+
+use crate::arch::{self, driver};
+use crate::libc::string;
+use crate::rpc::{self, Opcode, Port};
+
+#[derive(Clone, Copy)]
+pub enum Stream {
+    Output,
+    Error,
+}
+
+/// Reports why the caller is about to trap. `text` ends in a newline and a NUL.
+pub fn write_error(text: &'static str) {
+    if !driver::HAS_LIBC {
+        return rpc::write_last_words(&text.as_bytes()[..text.len().saturating_sub(1)]);
+    }
+    let lanes = arch::active_lanes();
+    if arch::is_first_lane(lanes) {
+        // SAFETY: the text ends in a NUL, and the runtime's messages hold no conversions.
+        unsafe { driver::vprintf(text.as_ptr(), core::ptr::null()) };
+    }
+    arch::sync_lanes(lanes);
+}
+
+/// `printf` for the runtime's own use, with one word for each conversion: `%s`, `%llu` and the like.
+///
+/// # Safety
+/// The arguments suit the format.
+pub unsafe fn print(stream: Stream, format: &CStr, arguments: &[u64]) -> i32 {
+    let opcode = match stream {
+        Stream::Output => Opcode::PrintToStdout,
+        Stream::Error => Opcode::PrintToStderr,
+    };
+    // SAFETY: the caller's promise.
+    unsafe { send(opcode, format.as_ptr().cast(), arguments.as_ptr().cast()) }
+}
+
+/// C's `vprintf`.
+///
+/// # Safety
+/// `format` is a C string, and `arguments` a `va_list` that suits it.
+pub unsafe fn print_variadic(format: *const u8, arguments: *const u8) -> i32 {
+    // SAFETY: the caller's promise.
+    unsafe { send(Opcode::PrintPackedToStdout, format, arguments) }
+}
+
+/// # Safety
+/// `format` is a C string, and `arguments` suit it and are laid out as `opcode` says.
+unsafe fn send(opcode: Opcode, format: *const u8, arguments: *const u8) -> i32 {
+    if driver::HAS_LIBC {
+        // SAFETY: the caller's promise.
+        return unsafe { driver::vprintf(format, arguments) };
+    }
+    // The host reads the format and asks for the arguments' bytes, then for each string among them.
+    Port::with(opcode, |port| {
+        let (mut next, mut is_arguments, mut is_format) = (format, false, true);
+        loop {
+            // SAFETY: the host asks only for what the format says is there.
+            unsafe {
+                let length = match (is_arguments, next.is_null()) {
+                    (true, _) => port.answer(0) as usize,
+                    (false, true) => 0,
+                    (false, false) => string::length(next, usize::MAX) + 1,
+                };
+                port.send_bytes(next, length);
+            }
+            (is_arguments, is_format) = (is_format, false);
+            next = if is_arguments { arguments } else { port.answer(1) as *const u8 };
+            if !is_arguments && !port.any(!next.is_null()) {
+                return port.answer(0) as i32;
+            }
+        }
+    })
+}

@@ -6,7 +6,12 @@
 #![cfg_attr(not(test), no_std)]
 
 pub mod abi;
+mod allocator;
 pub mod arch;
 mod console;
 mod fault;
+mod heap;
+mod indirect;
+mod libc;
+mod rpc;
 mod settings;

@@ -13,4 +13,6 @@ macro_rules! exports {
     )*};
 }
 
+pub mod host;
+pub mod libc;
 pub mod types;

@@ -4,6 +4,7 @@
 //! atomics nor address spaces. A set of lanes is a bit mask.
 
 pub mod atomic;
+pub mod driver;
 mod shims;
 
 use crate::abi::types::DeviceEnvironment;

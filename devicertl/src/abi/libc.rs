@@ -1,0 +1,176 @@
+//! The C library and the compiler's helpers. `printf` and the complex helpers are in the shims,
+//! because their signatures cannot be written in Rust.
+#![allow(clippy::undocumented_unsafe_blocks, reason = "each body is sound by its C contract")]
+#![allow(non_snake_case, reason = "C++ names are mangled")]
+
+use core::ptr::{null, null_mut};
+
+use crate::arch::{self, driver::unless_driver_has_libc};
+use crate::console::{self, Stream};
+use crate::fault::fatal;
+use crate::libc::{complex, guard::Guard, string, wide_atomic};
+use crate::{allocator, heap};
+
+unless_driver_has_libc! {
+    exports! {
+        fn malloc(size: usize) -> *mut u8 { heap::allocate(size) }
+        fn free(block: *mut u8) { unsafe { heap::release(block) } }
+        fn vprintf(format: *const u8, arguments: *const u8) -> i32 {
+            arch::forbid_spmd_rewrite();
+            unsafe { console::print_variadic(format, arguments) }
+        }
+    }
+}
+
+// <stdlib.h>, <stdio.h> and <assert.h>
+exports! {
+    fn calloc(count: usize, size: usize) -> *mut u8 {
+        unsafe { heap::zeroed(count, size, heap::allocate) }
+    }
+    fn realloc(block: *mut u8, size: usize) -> *mut u8 { unsafe { heap::resize(block, size) } }
+    fn aligned_alloc(alignment: usize, size: usize) -> *mut u8 {
+        heap::allocate_aligned(size, alignment)
+    }
+    fn abort() { fatal!("abort was called") }
+
+    fn puts(text: *const u8) -> i32 {
+        arch::forbid_spmd_rewrite();
+        unsafe { console::print(Stream::Output, c"%s\n", &[text as u64]) }
+    }
+    fn putchar(byte: i32) -> i32 {
+        arch::forbid_spmd_rewrite();
+        let status = unsafe { console::print(Stream::Output, c"%c", &[byte as u64]) };
+        if status < 0 { status } else { byte & 0xff }
+    }
+    fn __assert_fail(fact: *const u8, file: *const u8, line: u32, function: *const u8) {
+        let arguments = [file as u64, line.into(), function as u64, fact as u64];
+        unsafe { console::print(Stream::Error, c"%s:%llu: %s: Assertion `%s' failed.\n", &arguments) };
+        arch::trap()
+    }
+}
+
+// <string.h>
+exports! {
+    fn memcpy(target: *mut u8, source: *const u8, count: usize) -> *mut u8 {
+        unsafe { target.copy_from_nonoverlapping(source, count) };
+        target
+    }
+    fn memmove(target: *mut u8, source: *const u8, count: usize) -> *mut u8 {
+        unsafe { target.copy_from(source, count) };
+        target
+    }
+    fn memset(target: *mut u8, byte: i32, count: usize) -> *mut u8 {
+        unsafe { target.write_bytes(byte as u8, count) };
+        target
+    }
+    fn memcmp(left: *const u8, right: *const u8, count: usize) -> i32 {
+        unsafe { string::compare(left, right, count, false) }
+    }
+    fn memchr(bytes: *const u8, byte: i32, count: usize) -> *mut u8 {
+        unsafe { string::find(bytes, 0..count, &(byte as u8), 1) }
+    }
+    fn strlen(text: *const u8) -> usize { unsafe { string::length(text, usize::MAX) } }
+    fn strnlen(text: *const u8, limit: usize) -> usize { unsafe { string::length(text, limit) } }
+    fn strcmp(left: *const u8, right: *const u8) -> i32 {
+        unsafe { string::compare(left, right, usize::MAX, true) }
+    }
+    fn strncmp(left: *const u8, right: *const u8, limit: usize) -> i32 {
+        unsafe { string::compare(left, right, limit, true) }
+    }
+    fn strcpy(target: *mut u8, source: *const u8) -> *mut u8 {
+        unsafe { string::copy_terminated(target, source, usize::MAX) };
+        target
+    }
+    fn strncpy(target: *mut u8, source: *const u8, count: usize) -> *mut u8 {
+        unsafe {
+            target.write_bytes(0, count);
+            target.copy_from_nonoverlapping(source, string::length(source, count));
+        }
+        target
+    }
+    fn strcat(target: *mut u8, source: *const u8) -> *mut u8 {
+        unsafe { strncat(target, source, usize::MAX) }
+    }
+    fn strncat(target: *mut u8, source: *const u8, limit: usize) -> *mut u8 {
+        unsafe { string::copy_terminated(target.add(strlen(target)), source, limit) };
+        target
+    }
+    fn strchr(text: *const u8, byte: i32) -> *mut u8 {
+        unsafe { memchr(text, byte, strlen(text) + 1) }
+    }
+    fn strrchr(text: *const u8, byte: i32) -> *mut u8 {
+        unsafe { string::find(text, (0..strlen(text) + 1).rev(), &(byte as u8), 1) }
+    }
+    fn strstr(text: *const u8, pattern: *const u8) -> *mut u8 {
+        unsafe {
+            let count = strlen(pattern);
+            string::find(text, 0..(strlen(text) + 1).saturating_sub(count), pattern, count)
+        }
+    }
+}
+
+// libatomic. Every ordering is treated as the strongest.
+exports! {
+    fn __atomic_load(size: usize, object: *mut u8, old: *mut u8, _order: i32) {
+        unsafe { __atomic_exchange(size, object, null(), old, 0) }
+    }
+    fn __atomic_store(size: usize, object: *mut u8, new: *const u8, _order: i32) {
+        unsafe { __atomic_exchange(size, object, new, null_mut(), 0) }
+    }
+    fn __atomic_exchange(size: usize, object: *mut u8, new: *const u8, old: *mut u8, _order: i32) {
+        arch::forbid_spmd_rewrite();
+        unsafe { wide_atomic::exchange(size, object, new, old) }
+    }
+    fn __atomic_compare_exchange(
+        size: usize, object: *mut u8, expected: *mut u8, new: *const u8, _success: i32, _failure: i32
+    ) -> bool {
+        arch::forbid_spmd_rewrite();
+        unsafe { wide_atomic::compare_exchange(size, object, expected, new) }
+    }
+}
+
+// What the shims' complex helpers call.
+exports! {
+    fn __devicertl_muldc3(a: f64, b: f64, c: f64, d: f64, result: &mut [f64; 2]) {
+        *result = complex::multiply([a, b], [c, d])
+    }
+    fn __devicertl_divdc3(a: f64, b: f64, c: f64, d: f64, result: &mut [f64; 2]) {
+        *result = complex::divide([a, b], [c, d])
+    }
+    fn __devicertl_mulsc3(a: f32, b: f32, c: f32, d: f32, result: &mut [f32; 2]) {
+        *result = complex::narrow(complex::multiply, [a, b, c, d])
+    }
+    fn __devicertl_divsc3(a: f32, b: f32, c: f32, d: f32, result: &mut [f32; 2]) {
+        *result = complex::narrow(complex::divide, [a, b, c, d])
+    }
+}
+
+// The C++ ABI. Clang's own headers define `new` and `delete`, except for over-aligned types.
+exports! {
+    fn __cxa_pure_virtual() { fatal!("a pure virtual function was called") }
+    fn __cxa_deleted_virtual() { fatal!("a deleted virtual function was called") }
+    fn __cxa_guard_acquire(guard: &Guard) -> i32 {
+        arch::forbid_spmd_rewrite();
+        guard.claim().into()
+    }
+    fn __cxa_guard_release(guard: &Guard) { guard.finish() }
+
+    /// `operator new(size_t, align_val_t)`
+    fn _ZnwmSt11align_val_t(size: usize, alignment: usize) -> *mut u8 {
+        let block = unsafe { allocator::allocate(size.max(1), alignment, allocator::DEFAULT) };
+        if block.is_null() { fatal!("operator new ran out of memory") } else { block }
+    }
+    /// `operator new[](size_t, align_val_t)`
+    fn _ZnamSt11align_val_t(size: usize, alignment: usize) -> *mut u8 {
+        unsafe { _ZnwmSt11align_val_t(size, alignment) }
+    }
+    /// `operator delete(void *, align_val_t)`, and its array and sized forms.
+    fn _ZdlPvSt11align_val_t(block: *mut u8, _alignment: usize) { unsafe { allocator::release(block) } }
+    fn _ZdaPvSt11align_val_t(block: *mut u8, _alignment: usize) { unsafe { allocator::release(block) } }
+    fn _ZdlPvmSt11align_val_t(block: *mut u8, _size: usize, _alignment: usize) {
+        unsafe { allocator::release(block) }
+    }
+    fn _ZdaPvmSt11align_val_t(block: *mut u8, _size: usize, _alignment: usize) {
+        unsafe { allocator::release(block) }
+    }
+}
