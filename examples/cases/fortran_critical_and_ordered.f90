@@ -1,0 +1,52 @@
+! Fortran's critical, ordered and single exclude and order threads, which flang leaves to the runtime.
+program fortran_critical_and_ordered
+  use omp_lib
+  implicit none
+  integer, parameter :: n = 91, sizes(4) = [1, 5, 33, 70]
+  integer :: trace(n), next, entered, odd, singles, team, i, k, threads
+  logical :: passed = .true.
+
+  do k = 1, size(sizes)
+    threads = sizes(k)
+    next = 0
+    !$omp target parallel do ordered schedule(dynamic) num_threads(threads) map(trace, next)
+    do i = 1, n
+      if (mod(i, 7) /= 0) then
+        !$omp ordered
+        next = next + 1
+        trace(next) = i
+        !$omp end ordered
+      end if
+    end do
+    call expect('ordered', next == n - n / 7 .and. all(trace(2:next) > trace(1:next - 1)))
+
+    entered = 0
+    odd = 0
+    singles = 0
+    !$omp target parallel num_threads(threads) map(entered, odd, singles, team)
+    !$omp critical
+    entered = entered + 1
+    !$omp end critical
+    if (mod(omp_get_thread_num(), 2) == 1) then
+      !$omp critical (named)
+      odd = odd + 1
+      !$omp end critical (named)
+    end if
+    !$omp single
+    singles = singles + 1
+    team = omp_get_num_threads()
+    !$omp end single
+    !$omp end target parallel
+    call expect('critical', entered == team .and. odd == team / 2 .and. singles == 1)
+  end do
+
+  if (.not. passed) error stop 'FAIL'
+  print '(a)', 'PASS'
+contains
+  subroutine expect(what, holds)
+    character(*), intent(in) :: what
+    logical, intent(in) :: holds
+    if (.not. holds) print *, what, 'is wrong with', threads, 'threads'
+    passed = passed .and. holds
+  end subroutine
+end program
