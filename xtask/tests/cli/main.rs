@@ -4,5 +4,6 @@
 mod support;
 
 mod doctor;
+mod report;
 mod setup;
 mod tidy;

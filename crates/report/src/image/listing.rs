@@ -57,7 +57,7 @@ fn classify_amdgpu(opcode: &str, operands: &str) -> Instructions {
     let stack = memory == "scratch" || memory == "buffer" && operands.contains("s[0:3]");
     Instructions {
         total: 1,
-        packed: opcode.starts_with("v_pk_").into(),
+        packed: (opcode.starts_with("v_pk_") && opcode != "v_pk_mov_b32").into(),
         vector: (access && WIDE.iter().any(|width| action.contains(width))).into(),
         stack: (access && stack).into(),
     }
@@ -123,6 +123,7 @@ mod tests {
         let kinds = |found: Instructions| [found.packed, found.vector, found.stack];
         for (opcode, operands, expected) in [
             ("v_pk_fma_f16", "v1, v2, v3, v4", [1, 0, 0]),
+            ("v_pk_mov_b32", "v[0:1], 0, 0", [0, 0, 0]),
             ("global_load_dwordx4", "v[0:3], v4, s[0:1]", [0, 1, 0]),
             ("s_load_dwordx2", "s[0:1], s[4:5], 0x8", [0, 0, 0]),
             ("global_atomic_add_x2", "v0, v[2:3], s[0:1]", [0, 0, 0]),

@@ -52,5 +52,7 @@ pub(crate) fn fill(template: &str, values: impl Serialize) -> String {
     environment.set_auto_escape_callback(|_| AutoEscape::Html);
     environment.set_trim_blocks(true);
     environment.set_lstrip_blocks(true);
-    environment.render_str(template, values).expect("the template fits its values")
+    let page = environment.render_str(template, values).expect("the template fits its values");
+    // XML has no way to write a control character.
+    page.lines().map(printable).collect::<Vec<_>>().join("\n")
 }

@@ -82,7 +82,7 @@ pub fn runtime_state(kernel: &Kernel) -> Vec<String> {
     let shared = kernel.resources.shared_bytes;
     if shared > 0 && !named {
         lines.push(format!(
-            "perhaps some of the {shared} B of shared memory, which has no names here"
+            "{shared} B of shared memory, the runtime's or the program's (`cc` records names)"
         ));
     }
     lines
