@@ -2,6 +2,7 @@
 
 use std::{
     fs,
+    os::unix::fs::symlink,
     path::{self, Path, PathBuf},
 };
 
@@ -65,9 +66,11 @@ impl Destination {
         if size(&parts[0])? + size(&parts[1])? < MAX_BYTES {
             observer.run(cmd!(shell, "cp -R {parts...} {staged}"))?;
         } else {
-            ui.status("Packing", "the libraries, which takes a minute or two when libLLVM is one");
+            ui.status("Packing", "the libraries, which takes minutes when libLLVM is one");
             let archive = staged.join("packed.tar.xz");
-            observer.run(cmd!(shell, "tar -cJf {archive} -C {scratch} lib programs"))?;
+            observer.run(
+                cmd!(shell, "tar -cJf {archive} -C {scratch} lib programs").env("XZ_OPT", "-T0"),
+            )?;
         }
         let bytes = size(&staged)?;
         ensure!(
@@ -96,8 +99,15 @@ impl Destination {
             })?;
             match name.split_once(".so").map_or(name, |(stem, _)| stem) {
                 stem if SYSTEM_LIBRARIES.contains(&stem) => {}
-                // Programs load it by the name of clang's copy, and libomptarget then finds it loaded.
-                "libomp" => shell.copy_file(path, folder.join(host_library_name()?))?,
+                "libomp" => {
+                    // Programs ask for it by the name of clang's copy, and libomptarget as
+                    // libomp.so. Both have to get this file, or it would be loaded twice.
+                    let (file, link) = (host_library_name()?, folder.join("libomp.so"));
+                    shell.copy_file(path, folder.join(&file))?;
+                    if !link.exists() {
+                        symlink(file, &link).cannot("create", &link)?;
+                    }
+                }
                 _ => shell.copy_file(path, folder.join(name))?,
             }
         }

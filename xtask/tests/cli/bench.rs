@@ -1,0 +1,138 @@
+//! `bench`. There is no GPU in a test, so its GPU path runs on the simulator's stand-in drivers.
+
+use std::{fs, path::Path};
+
+use report::{
+    Document,
+    bench::{Results, Variant},
+};
+use snapbox::cmd::Command;
+
+use crate::support::{BINARY, debug_runtime, devicertl, runtime};
+
+fn bench(command: Command, args: &str) -> Command {
+    command.arg("bench").arg("--runtime").arg(runtime()).args(args.split(' '))
+}
+
+/// Runs the program that is named next on a simulated GPU.
+fn on_stand_in(arch: &str) -> Command {
+    devicertl().args(["run", "--arch", arch])
+}
+
+fn stored(folder: &Path) -> Results {
+    match Document::from_json(&fs::read_to_string(folder.join("bench.json")).unwrap()) {
+        Ok(Document::Bench(results)) => results,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn every_variant_is_measured_and_a_baseline_can_be_reused() {
+    let folder = tempfile::tempdir().unwrap();
+    let first = folder.path().join("first run é");
+    bench(devicertl(), "--kernel DOT --arch GFX90A --size 1000 --out-dir")
+        .arg(&first)
+        .arg("--baseline")
+        .arg(debug_runtime())
+        .assert()
+        .success()
+        .stdout_eq("...\n### Ratios to the bare twins\n...\n### Geometric means[..]\n...");
+    let rows = stored(&first).rows;
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| row.variant)), Variant::ALL);
+    // The checks of a debug runtime cost instructions, and having no runtime saves them.
+    let executed = |index: usize| rows[index].simulated.unwrap().warp_instructions;
+    assert!(executed(0) > executed(1) && executed(1) > executed(3), "{rows:?}");
+    assert!(rows.iter().all(|row| row.link_seconds > Some(0.0) && row.gpu.is_none()));
+    assert!(fs::read_to_string(first.join("bench.svg")).unwrap().contains(">dot</text>"));
+
+    let again = |args| bench(devicertl(), args).arg("--baseline").arg(first.join("bench.json"));
+    again("--kernel dot --arch gfx90a --variant bare --no-simulate --out-dir=/dev/null/x")
+        .assert()
+        .stderr_eq("error: cannot create /dev/null/x[..]\n");
+    again("--kernel dot --arch gfx90a --variant bare --no-simulate")
+        .assert()
+        .success()
+        .stdout_eq(format!("...\n| dot [..]| baseline |[..] {} |[..]\n...", executed(0)));
+    again("--kernel dot --arch gfx90a").assert().code(1).stderr_eq("[..]add `--size 1000`\n");
+    again("--size 1000").assert().code(1).stderr_eq("[..]lacks the baseline of some[..]\n");
+}
+
+#[test]
+fn the_twins_are_right_with_both_warp_sizes() {
+    // The size leaves the last team partly idle.
+    bench(devicertl(), "--variant bare --arch gfx90a,sm_90 --size 1300 --format json")
+        .assert()
+        .success();
+}
+
+#[test]
+fn a_wrong_result_fails_on_the_simulator_and_on_the_driver() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, expected) in [("right", 7), ("wrong", 8)] {
+        let source = format!(
+            "int main(void) {{
+               int in[250], out[500];
+             #pragma omp target data map(to : in) map(tofrom : out)
+             #pragma omp target
+               out[0] = 7;
+               return out[0] != {expected};
+             }}"
+        );
+        fs::write(folder.path().join(name).with_extension("c"), source).unwrap();
+    }
+    let run = |command, args| {
+        let command = bench(command, args).args(["--arch=gfx1100", "--variant=stock", "--sources"]);
+        let done = command.arg(folder.path()).arg("--out-dir").arg(folder.path()).assert();
+        done.code(1).stderr_eq("...\nerror: wrong gfx1100 stock failed\n...");
+        <[_; 2]>::try_from(stored(folder.path()).rows).unwrap()
+    };
+    let [right, wrong] = run(devicertl(), "--size=1");
+    assert!(right.simulated.is_some() && right.failure.is_none());
+    assert!(wrong.simulated.is_none() && wrong.footprint.is_some());
+
+    let [right, wrong] = run(on_stand_in("gfx1100").args([BINARY, "--"]), "--no-simulate --gpu");
+    let timing = right.gpu.unwrap();
+    let bytes = timing.gigabytes_per_second * timing.microseconds * 1e3;
+    assert!((bytes / 5000.0 - 1.0).abs() < 0.02, "{timing:?}");
+    assert_eq!((wrong.gpu, wrong.failure.as_deref()), (None, Some("failed on the GPU")));
+}
+
+#[test]
+fn a_bundle_runs_where_it_is_copied_and_only_on_its_gpu() {
+    // The real libomptarget takes minutes to pack, so an empty one stands in until the run.
+    let folder = tempfile::tempdir().unwrap();
+    let library = "libomptarget.so.22.1";
+    let clang = driver::toolchain::Clang::find().unwrap().tool("clang").unwrap();
+    let flags = ["-shared", "-fopenmp", "-Wl,--no-as-needed", "-xc", "/dev/null", "-o", library];
+    Command::new(clang).args(flags).current_dir(&folder).assert().success();
+    let (written, moved) = (folder.path().join("written"), folder.path().join("moved é"));
+    bench(devicertl(), "--kernel saxpy --arch gfx90a,sm_90 --variant bare --offload-libs")
+        .args([folder.path(), "--bundle".as_ref(), &written])
+        .assert()
+        .success();
+    fs::rename(written, &moved).unwrap();
+    fs::remove_file(moved.join("lib").join(library)).unwrap();
+    assert!(moved.join("lib/libomp.so").exists() && !moved.join("lib/libc.so.6").exists());
+
+    let run = |arch| on_stand_in(arch).args(["/bin/sh", "--"]).arg(moved.join("run.sh"));
+    run("gfx1100").assert().code(2);
+    let pack = ["--remove-files", "-cJf", "packed.tar.xz", "lib", "programs"];
+    Command::new("tar").args(pack).current_dir(&moved).assert().success();
+    run("sm_90").args(["300", "3"]).assert().success().stdout_eq(
+        "kernel\tarch\tvariant\tresult\tmicroseconds\tGB/s\nsaxpy\tsm_90\tbare\tPASS\t[..]\t[..]\n",
+    );
+}
+
+#[test]
+fn mistakes_are_refused_before_anything_is_built() {
+    for (args, message) in [
+        ("--kernel matvek", "unknown kernel `matvek`; did you mean `matvec`?"),
+        ("--kernel stencil --variant bare", "[..]leave no program to build"),
+        ("--baseline docs", "[..]libompdevice.a is missing[..]"),
+        ("--sources docs", "[..]holds no .c file[..]"),
+        ("--bundle docs", "docs exists; give --bundle a new or empty folder"),
+        ("--bundle target/new --offload-libs docs", "docs/libomptarget.so.22.1 is missing[..]"),
+    ] {
+        bench(devicertl(), args).assert().code(1).stderr_eq(format!("error: {message}\n"));
+    }
+}
