@@ -55,6 +55,10 @@ macro_rules! atomic {
                     Self(UnsafeCell::new(value))
                 }
 
+                pub fn as_ptr(&self) -> *mut $int {
+                    self.0.get()
+                }
+
                 pub fn load(&self) -> $int {
                     load(self)
                 }

@@ -59,6 +59,14 @@ pub fn is_first_lane(lanes: u64) -> bool {
     lane_id() == lanes.trailing_zeros()
 }
 
+/// The `value` of the lane `distance` higher in the caller's group of `width` lanes, or the
+/// caller's own if the group ends before it. `width` is a power of two.
+pub fn shuffle_down_within(lanes: u64, value: u32, distance: u32, width: u32) -> u32 {
+    let (lane, width) = (lane_id(), width.min(warp_size()));
+    let fits = distance < width - (lane & (width - 1));
+    read_lane(lanes, value, if fits { lane + distance } else { lane })
+}
+
 /// Moves a 64-bit value between lanes with an operation that moves 32 bits.
 pub fn in_halves(value: u64, exchange: impl Fn(u32) -> u32) -> u64 {
     u64::from(exchange(value as u32)) | u64::from(exchange((value >> 32) as u32)) << 32

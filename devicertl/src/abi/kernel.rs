@@ -1,0 +1,95 @@
+//! Kernels, parallel regions, shared locals and reductions.
+//!
+//! OpenMPOpt looks for some of these calls by name, so they are `noinline` until it has run.
+
+use super::list;
+use super::types::*;
+use crate::kernel::{self, Role};
+use crate::{arch, outlined::Outlined, parallel, reduction, scope, shared_stack, team, team::Team};
+
+exports! {
+    fn __kmpc_target_init(kernel: &KernelEnvironment, launch: *const LaunchEnvironment) -> i32 {
+        match kernel::start(kernel, launch) {
+            Role::RunKernel => -1,
+            Role::Work => Team::Partial as i32,
+            Role::Exit => i32::MAX,
+        }
+    }
+    fn __kmpc_target_deinit() { kernel::finish() }
+    fn __kmpc_is_spmd_exec_mode() -> i8 { kernel::is_spmd().into() }
+    fn __kmpc_global_thread_num(_: Location) -> Team { Team::current() }
+    fn __kmpc_parallel_level(_: Location, _: i32) -> u16 { team::level() as u16 }
+    #[unsafe(link_section = "devicertl.noinline")]
+    fn __kmpc_get_hardware_thread_id_in_block() -> u32 { arch::thread_id() }
+    #[unsafe(link_section = "devicertl.noinline")]
+    fn __kmpc_get_hardware_num_threads_in_block() -> u32 { arch::block_size() }
+    fn __kmpc_get_hardware_num_blocks() -> u32 { arch::grid_size() }
+    #[unsafe(link_section = "devicertl.noinline")]
+    fn __kmpc_get_warp_size() -> u32 { arch::warp_size() }
+
+    #[unsafe(link_section = "devicertl.alwaysinline")]
+    fn __kmpc_parallel_60(
+        _: Location, from: Team, if_clause: i32, num_threads: i32, _proc_bind: i32,
+        body: *const (), worker_entry: Option<WorkerEntry>, captures: *const *mut u8,
+        capture_count: usize, strict: i32,
+    ) {
+        let region = parallel::Region {
+            // SAFETY: the compiler passes the body with its own list of captures.
+            body: unsafe { Outlined::new(body, list(captures, capture_count)) },
+            worker_entry,
+            if_clause: if_clause != 0,
+            num_threads: (num_threads > 0).then_some(num_threads as u32),
+            num_threads_is_strict: strict != 0,
+        };
+        parallel::run(&region, from)
+    }
+    #[unsafe(link_section = "devicertl.noinline")]
+    fn __kmpc_kernel_parallel(entry: &mut Option<WorkerEntry>) -> bool {
+        *entry = parallel::next_region();
+        entry.is_some() && parallel::is_member()
+    }
+    #[unsafe(link_section = "devicertl.noinline")]
+    fn __kmpc_kernel_end_parallel() { scope::end_implicit_task() }
+    fn __kmpc_begin_sharing_variables(space: &mut *mut *mut u8, count: usize) {
+        *space = parallel::begin_sharing(count)
+    }
+    fn __kmpc_end_sharing_variables() { parallel::end_sharing() }
+    fn __kmpc_get_shared_variables(space: &mut *mut *mut u8) { *space = parallel::shared_captures() }
+    // The host sizes the league before the launch, and GPU threads cannot be bound to places.
+    fn __kmpc_push_num_teams(_: Location, _: Team, _teams: i32, _thread_limit: i32) {}
+    fn __kmpc_push_proc_bind(_: Location, _: Team, _policy: i32) {}
+
+    #[unsafe(link_section = "devicertl.noinline")]
+    fn __kmpc_alloc_shared(bytes: usize) -> *mut u8 { shared_stack::push(bytes) }
+    #[unsafe(link_section = "devicertl.noinline")]
+    fn __kmpc_free_shared(block: *mut u8, _bytes: usize) {
+        // SAFETY: compiled code frees its locals in reverse order.
+        unsafe { shared_stack::pop(block) }
+    }
+    fn __kmpc_get_dynamic_shared() -> *mut u8 { arch::dynamic_shared() }
+    fn llvm_omp_get_dynamic_shared() -> *mut u8 { arch::dynamic_shared() }
+    fn llvm_omp_target_dynamic_shared_alloc() -> *mut u8 { arch::dynamic_shared() }
+
+    #[unsafe(link_section = "devicertl.alwaysinline")]
+    fn __kmpc_nvptx_parallel_reduce_nowait_v2(
+        _: Location, _bytes: u64, list: ReduceList, shuffle: ShuffleAndReduce, gather: WarpsToLanes,
+    ) -> i32 {
+        reduction::within_team(list, shuffle, gather).into()
+    }
+    #[unsafe(link_section = "devicertl.alwaysinline")]
+    fn __kmpc_nvptx_teams_reduce_nowait_v2(
+        _: Location, base: *mut u8, slots: u32, _bytes: u64, list: ReduceList,
+        shuffle: ShuffleAndReduce, _gather: WarpsToLanes, store: SlotFunction,
+        combine_and_store: SlotFunction, load: SlotFunction, load_and_combine: SlotFunction,
+    ) -> i32 {
+        let buffer = BufferFunctions { base, store, combine_and_store, load, load_and_combine };
+        reduction::across_teams(list, shuffle, &buffer, slots.max(1)).into()
+    }
+    fn __kmpc_reduction_get_fixed_buffer() -> *mut u8 { reduction::launch().reduction_buffer }
+    fn __kmpc_shuffle_int32(value: u32, distance: i16, _width: i16) -> u32 {
+        reduction::shuffle_down(value, distance as u32)
+    }
+    fn __kmpc_shuffle_int64(value: u64, distance: i16, _width: i16) -> u64 {
+        arch::in_halves(value, |half| reduction::shuffle_down(half, distance as u32))
+    }
+}

@@ -1,0 +1,58 @@
+//! Barriers among the members of a team.
+
+use crate::arch::{self, atomic, atomic::Atomic32};
+use crate::team::{self, Team};
+use crate::{kernel, team_state::team_state};
+
+/// The low bits of `ARRIVALS` count warps, and the rest count completed barriers.
+const ONE_GENERATION: u32 = 1 << 8;
+
+team_state! {
+    static ARRIVALS: Atomic32;
+}
+
+pub fn reset() {
+    ARRIVALS.store(0);
+}
+
+#[inline(always)]
+pub fn wait(team: Team) {
+    match team {
+        Team::WholeBlock => arch::aligned_barrier(),
+        Team::Partial => wait_for_first(team.size()),
+        // Every thread plays the sequential part, and reduction helpers exchange data in it.
+        Team::Sequential if kernel::is_spmd() => arch::aligned_barrier(),
+        _ => {}
+    }
+}
+
+/// Makes thread 0's stores visible to the block. OpenMPOpt folds later loads of them only if
+/// `assume_values` states the values between two aligned barriers; it then deletes both.
+#[inline(always)]
+pub fn publish(assume_values: impl FnOnce()) {
+    arch::aligned_barrier();
+    assume_values();
+    arch::aligned_barrier();
+}
+
+/// The block's other threads wait at a hardware barrier meanwhile, so this one cannot share it.
+fn wait_for_first(threads: u32) {
+    if arch::try_warps_barrier(threads) {
+        return;
+    }
+    let lanes = team::lanes_in_my_warp(threads);
+    arch::sync_lanes(lanes);
+    if arch::thread_id().is_multiple_of(arch::warp_size()) {
+        let other_warps = (threads - 1) / arch::warp_size();
+        atomic::release_team();
+        let found = ARRIVALS.fetch_add(1);
+        if found % ONE_GENERATION == other_warps {
+            ARRIVALS.fetch_add(ONE_GENERATION - 1 - other_warps);
+        }
+        while (ARRIVALS.load() ^ found) < ONE_GENERATION {
+            arch::pause();
+        }
+        atomic::acquire_team();
+    }
+    arch::sync_lanes(lanes);
+}

@@ -1,0 +1,89 @@
+//! `copyprivate`: broadcasts the variables of the thread that ran a `single` region.
+//!
+//! No thread can read another's stack, so the values are first copied to the heap. The compiler's
+//! copy function knows their sizes but the runtime does not, unless the link stage tells it.
+
+use crate::abi::types::CopyList;
+use crate::team_state::{TeamCell, team_state};
+use crate::{arch, barrier, fault::fatal, heap, team::Team};
+
+/// The room for a variable of unknown size.
+const ASSUMED_BYTES: usize = 4096;
+/// Follows each staged variable, to show afterwards whether it fitted.
+const GUARD: u64 = 0x9e37_79b9_7f4a_7c15;
+const ALIGNMENT: usize = 64;
+
+team_state! {
+    static STAGED: TeamCell<*mut *mut u8>;
+}
+
+/// # Safety
+/// `copy` assigns the variables of its second list to those of its first, and no variable is
+/// larger than its entry in `sizes`.
+#[inline(always)]
+pub unsafe fn broadcast(
+    team: Team,
+    variables: &[*mut u8],
+    sizes: Option<&[u64]>,
+    copy: CopyList,
+    is_source: bool,
+) {
+    if !team.may_have_peers() {
+        return;
+    }
+    if is_source {
+        STAGED.set(stage(variables, sizes, copy));
+    }
+    barrier::wait(team);
+    let staged = STAGED.get();
+    if !is_source {
+        copy(variables.as_ptr(), staged);
+    }
+    barrier::wait(team);
+    if is_source {
+        // SAFETY: `stage` allocated it, and every thread has its copy.
+        unsafe { heap::release(staged.cast()) };
+    }
+}
+
+/// Returns a list like `variables` that any thread can read, followed by the values.
+#[inline(always)]
+fn stage(variables: &[*mut u8], sizes: Option<&[u64]>, copy: CopyList) -> *mut *mut u8 {
+    // Objects that the others can reach where they are need no copy, which suits C++ classes.
+    let must_copy = variables.iter().any(|&variable| arch::is_private(variable));
+    let room = |index: usize| {
+        let size = sizes.and_then(|sizes| sizes.get(index));
+        size.map_or(ASSUMED_BYTES, |&size| (size as usize).next_multiple_of(ALIGNMENT))
+    };
+    let list_bytes = size_of_val(variables).next_multiple_of(ALIGNMENT);
+    let copied = if must_copy { variables.len() } else { 0 };
+    let bytes = list_bytes + (0..copied).map(|index| room(index) + ALIGNMENT).sum::<usize>();
+
+    // SAFETY: the closure returns a block of the size asked for.
+    let block = unsafe { heap::zeroed(bytes, 1, |bytes| heap::allocate_aligned(bytes, ALIGNMENT)) };
+    if block.is_null() {
+        fatal!("the device heap has no room to stage a copyprivate: enlarge the heap");
+    }
+    let list = block.cast::<*mut u8>();
+    let mut next = block.wrapping_add(list_bytes);
+    for (index, &variable) in variables.iter().enumerate() {
+        // SAFETY: `bytes` covers the list, and each value with its guard.
+        unsafe {
+            list.add(index).write(if must_copy { next } else { variable });
+            if must_copy {
+                next.add(room(index)).cast::<u64>().write(GUARD);
+                next = next.add(room(index) + ALIGNMENT);
+            }
+        }
+    }
+    if must_copy {
+        copy(list, variables.as_ptr());
+    }
+    for index in 0..copied {
+        // SAFETY: the loop above wrote this entry and this guard.
+        if unsafe { list.add(index).read().add(room(index)).cast::<u64>().read() } != GUARD {
+            fatal!("a copyprivate variable is larger than 4096 bytes: link with `devicertl cc`");
+        }
+    }
+    list
+}

@@ -1,0 +1,53 @@
+//! Calls the function that the compiler outlined for a parallel region.
+
+use crate::{fault::fatal, team::Team};
+use core::mem::transmute;
+
+/// A region's body, which takes each captured variable as a parameter of its own.
+pub struct Outlined<'a> {
+    function: *const (),
+    captures: &'a [*mut u8],
+}
+
+impl<'a> Outlined<'a> {
+    /// # Safety
+    /// `function` takes two `i32` pointers and then one pointer-sized value per capture.
+    pub unsafe fn new(function: *const (), captures: &'a [*mut u8]) -> Self {
+        Self { function, captures }
+    }
+
+    pub fn captures(&self) -> &'a [*mut u8] {
+        self.captures
+    }
+
+    /// The number of captures is a constant wherever this is inlined, so one call remains.
+    #[inline(always)]
+    pub fn call(&self, mut team: Team) {
+        let mut bound_thread = 0;
+        macro_rules! call_when_all_are_loaded {
+            ([$($loaded:ident)*] $($count:literal)?) => {
+                $(if self.captures.len() != $count {
+                    fatal!("a parallel region uses more than 64 variables: gather some in a struct");
+                })?
+                type Body = extern "C" fn(&mut Team, &mut i32 $(, capture_type!($loaded))*);
+                // SAFETY: `new` was promised this signature.
+                let body = unsafe { transmute::<*const (), Body>(self.function) };
+                return body(&mut team, &mut bound_thread $(, $loaded)*);
+            };
+            ([$($loaded:ident)*] $count:literal $($more:literal)+) => {
+                let Some(&capture) = self.captures.get($count) else {
+                    call_when_all_are_loaded!([$($loaded)*]);
+                };
+                call_when_all_are_loaded!([$($loaded)* capture] $($more)+);
+            };
+        }
+        macro_rules! capture_type {
+            ($capture:ident) => { *mut u8 };
+        }
+        call_when_all_are_loaded!([]
+            0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30
+            31 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58
+            59 60 61 62 63 64
+        );
+    }
+}

@@ -1,0 +1,165 @@
+//! Parallel regions: forming the team, and handing the region to it.
+
+use crate::abi::types::WorkerEntry;
+use crate::fault::{assume, fatal};
+use crate::outlined::Outlined;
+use crate::team::{self, Team};
+use crate::team_state::{TeamCell, team_state};
+use crate::{arch, barrier, icv, kernel, scope, shared_stack};
+
+/// Most regions capture fewer variables than this; the rest borrow from the shared stack.
+const CAPTURE_SLOTS: usize = 16;
+
+team_state! {
+    static NEXT_REGION: TeamCell<Option<WorkerEntry>>;
+    static CAPTURES: TeamCell<*mut *mut u8>;
+    static CAPTURE_SPACE: TeamCell<[*mut u8; CAPTURE_SLOTS]>;
+}
+
+pub struct Region<'a> {
+    pub body: Outlined<'a>,
+    /// The same body for the workers of a generic kernel. Flang provides none.
+    pub worker_entry: Option<WorkerEntry>,
+    pub if_clause: bool,
+    pub num_threads: Option<u32>,
+    pub num_threads_is_strict: bool,
+}
+
+/// Runs `region` for a thread that met it in the team `from`.
+///
+/// The body is called from one place, so that it is inlined once.
+#[inline(always)]
+pub fn run(region: &Region, from: Team) {
+    let is_nested =
+        team::nesting_is_possible() && (from != Team::Sequential || scope::in_explicit_task());
+    let is_spmd = kernel::is_spmd();
+    let can_fork = !is_nested && (is_spmd || region.worker_entry.is_some());
+    let wish = if can_fork { wished_size(region) } else { Some(1) };
+    let size = wish.map_or(kernel::thread_limit(), |wish| wish.min(kernel::thread_limit()));
+    if region.num_threads_is_strict && region.if_clause && region.num_threads != Some(size) {
+        fatal!("num_threads(strict: N) cannot be met: raise thread_limit, and do not nest it");
+    }
+
+    let mut outer_depth = 0;
+    let team = if is_nested {
+        outer_depth = team::enter_nested();
+        Team::Nested
+    } else if is_spmd {
+        let is_whole = wish.is_none_or(|wish| wish >= arch::block_size());
+        let team = if is_whole { Team::WholeBlock } else { Team::Partial };
+        switch_block_to(team, size);
+        team
+    } else if size == 1 {
+        team::set_outermost(Team::MainAlone);
+        Team::MainAlone
+    } else {
+        return hand_to_workers(region, size);
+    };
+
+    if team != Team::Partial || arch::thread_id() < size {
+        region.body.call(team);
+        scope::end_implicit_task();
+    }
+
+    match team {
+        Team::Nested => team::leave_nested(outer_depth),
+        Team::MainAlone => team::set_outermost(Team::Sequential),
+        _ => switch_block_to(Team::Sequential, 1),
+    }
+}
+
+/// The size that the clauses and ICVs ask for, or `None` for as many threads as there are.
+#[inline(always)]
+fn wished_size(region: &Region) -> Option<u32> {
+    let icvs = icv::initial();
+    if region.if_clause && icvs.max_active_levels != 0 {
+        region.num_threads.or((icvs.num_threads != 0).then_some(icvs.num_threads))
+    } else {
+        Some(1)
+    }
+}
+
+#[inline(always)]
+fn switch_block_to(team: Team, size: u32) {
+    arch::aligned_barrier();
+    if arch::thread_id() == 0 {
+        team::set_outermost(team);
+        if team == Team::Partial {
+            team::set_partial_size(size);
+        }
+    }
+    // SAFETY: thread 0 has just stored this value.
+    barrier::publish(|| unsafe { assume!(team::outermost() == team) });
+}
+
+#[inline(always)]
+fn hand_to_workers(region: &Region, size: u32) {
+    let captures = region.body.captures();
+    let shared = begin_sharing(captures.len());
+    for (index, &capture) in captures.iter().enumerate() {
+        // SAFETY: `begin_sharing` made room for this many.
+        unsafe { shared.add(index).write(capture) };
+    }
+    NEXT_REGION.set(region.worker_entry);
+    team::set_partial_size(size);
+    team::set_outermost(Team::Partial);
+    // The workers start at the first barrier and are done at the second.
+    arch::block_barrier();
+    arch::block_barrier();
+    team::set_outermost(Team::Sequential);
+    if captures.len() > CAPTURE_SLOTS {
+        end_sharing();
+    }
+}
+
+/// Makes room for `count` captures where the workers can read them.
+#[inline(always)]
+pub fn begin_sharing(count: usize) -> *mut *mut u8 {
+    let space = if count <= CAPTURE_SLOTS {
+        CAPTURE_SPACE.address().cast()
+    } else {
+        shared_stack::push(count * size_of::<*mut u8>()).cast()
+    };
+    CAPTURES.set(space);
+    space
+}
+
+pub fn end_sharing() {
+    let space = shared_captures();
+    if space != CAPTURE_SPACE.address().cast() {
+        // SAFETY: `begin_sharing` pushed this block, and the workers are done with it.
+        unsafe { shared_stack::pop(space.cast()) };
+    }
+}
+
+pub fn shared_captures() -> *mut *mut u8 {
+    CAPTURES.get()
+}
+
+/// What the main thread handed out at the last barrier; `None` means that the kernel is over.
+pub fn next_region() -> Option<WorkerEntry> {
+    NEXT_REGION.get()
+}
+
+pub fn is_member() -> bool {
+    arch::thread_id() < Team::Partial.size()
+}
+
+/// The workers' loop, for kernels in which OpenMPOpt has not written one with direct calls.
+#[inline(always)]
+pub fn work_until_dismissed() {
+    loop {
+        arch::block_barrier();
+        let Some(entry) = next_region() else { return };
+        if is_member() {
+            entry(0, Team::Partial);
+            scope::end_implicit_task();
+        }
+        arch::block_barrier();
+    }
+}
+
+pub fn dismiss_workers() {
+    NEXT_REGION.set(None);
+    arch::block_barrier();
+}

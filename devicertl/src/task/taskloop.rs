@@ -1,0 +1,96 @@
+//! `taskloop`: copies a pattern task once for each chunk of the loop.
+
+use super::Handle;
+use crate::abi::types::TaskDuplicator;
+use crate::team::Team;
+use crate::workshare::partition::{self, Chunk, Space};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Split {
+    /// The tasks run one after another, so more than one would gain nothing.
+    Default,
+    Grainsize { size: u64, is_strict: bool },
+    NumTasks(u64),
+}
+
+impl Split {
+    fn chunk(self, last: u64, index: u64) -> Option<Chunk<u64>> {
+        let count = match self {
+            Self::Grainsize { size, is_strict: true } => {
+                return partition::fixed(last, size.max(1), index);
+            }
+            Self::Grainsize { size, .. } => (last + 1) / size.max(1),
+            Self::NumTasks(count) => count,
+            Self::Default => 1,
+        };
+        partition::block(last, count.max(1), index)
+    }
+}
+
+/// # Safety
+/// `bounds` point at the loop's bounds inside `pattern`.
+pub unsafe fn run(
+    team: Team,
+    pattern: Handle,
+    bounds: [*mut i64; 2],
+    step: i64,
+    split: Split,
+    duplicate: Option<TaskDuplicator>,
+) {
+    // SAFETY: the caller's promise.
+    let [lower, upper] = bounds.map(|bound| unsafe { bound.read() });
+    let space = Space::new(lower, upper, step);
+    let mut index = 0;
+    while !Space::is_empty(lower, upper, step)
+        && let Some(chunk) = split.chunk(space.last, index)
+    {
+        let task = copy_of(pattern);
+        for (bound, iteration) in [(bounds[0], chunk.start), (bounds[1], chunk.end)] {
+            // SAFETY: the copy has the pattern's layout.
+            unsafe { same_field(bound, pattern, task).write(space.value(iteration) as i64) };
+        }
+        if let Some(duplicate) = duplicate {
+            duplicate(task.raw(), pattern.raw(), (chunk.end == space.last).into());
+        }
+        task.submit(team, [&[], &[]]);
+        index += 1;
+    }
+    // The pattern's body never runs, but its private variables need their destructors.
+    pattern.begin();
+    pattern.complete(team);
+}
+
+fn copy_of(pattern: Handle) -> Handle {
+    let header = pattern.header();
+    let task = Handle::with_header(header.flags, header.bytes);
+    // SAFETY: both have `header.bytes` bytes, which start with a `Task`.
+    unsafe {
+        task.raw().cast::<u8>().copy_from_nonoverlapping(pattern.raw().cast(), header.bytes);
+        (*task.raw()).shared = same_field((*pattern.raw()).shared, pattern, task);
+    }
+    task
+}
+
+fn same_field<T>(field: *mut T, of: Handle, in_copy: Handle) -> *mut T {
+    in_copy.raw().wrapping_byte_add(field.addr() - of.raw().addr()).cast()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Split;
+
+    fn sizes(split: Split, trips: u64) -> Vec<u64> {
+        let chunks = (0..).map_while(|index| split.chunk(trips - 1, index));
+        chunks.map(|chunk| chunk.end - chunk.start + 1).collect()
+    }
+
+    #[test]
+    fn clauses_decide_the_sizes() {
+        assert_eq!(sizes(Split::Default, 10), [10]);
+        assert_eq!(sizes(Split::Grainsize { size: 3, is_strict: false }, 10), [4, 3, 3]);
+        assert_eq!(sizes(Split::Grainsize { size: 3, is_strict: true }, 10), [3, 3, 3, 1]);
+        assert_eq!(sizes(Split::Grainsize { size: 30, is_strict: false }, 10), [10]);
+        assert_eq!(sizes(Split::NumTasks(4), 10), [3, 3, 2, 2]);
+        assert_eq!(sizes(Split::NumTasks(40), 3), [1, 1, 1]);
+    }
+}

@@ -1,0 +1,124 @@
+//! Which team a thread is in, and how deeply it is nested.
+//!
+//! Only the outermost parallel region has more than one thread, so its kind and size and one
+//! depth per thread describe everything.
+
+use crate::team_state::{PerThread, TeamCell, team_state};
+use crate::{arch, fault::fatal, kernel, scope};
+
+/// The innermost team of a thread.
+///
+/// This is the value that the runtime hands out as the "global thread number", which compiled
+/// code passes back to each construct. Inside a parallel region it is a constant, so constructs
+/// there read no state. The values are below -1 because OpenMPOpt's worker loop takes -1 for the
+/// main thread and dismisses numbers beyond the block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(i32)]
+pub enum Team {
+    /// Outside any parallel region. In SPMD mode every thread plays this team's only member.
+    Sequential = -2,
+    /// All the threads of an SPMD block.
+    WholeBlock = -3,
+    /// The block's first threads.
+    Partial = -4,
+    /// The main thread of a generic kernel, alone in an outermost region.
+    MainAlone = -5,
+    /// One thread, alone in a region inside another region or inside a task.
+    Nested = -6,
+}
+
+team_state! {
+    static OUTERMOST: TeamCell<Team>;
+    static PARTIAL_SIZE: TeamCell<u32>;
+    static NESTED_DEPTH: PerThread<u8>;
+}
+
+impl Team {
+    pub fn current() -> Self {
+        if nested_depth() == 0 { outermost() } else { Self::Nested }
+    }
+
+    /// Whether the team may have several members, which are then the block's first threads.
+    pub fn may_have_peers(self) -> bool {
+        matches!(self, Self::WholeBlock | Self::Partial)
+    }
+
+    pub fn size(self) -> u32 {
+        match self {
+            Self::WholeBlock => arch::block_size(),
+            Self::Partial => PARTIAL_SIZE.get(),
+            _ => 1,
+        }
+    }
+
+    pub fn thread_number(self) -> u32 {
+        if self.may_have_peers() { arch::thread_id() } else { 0 }
+    }
+
+    /// The team at `level` among those that enclose the caller.
+    pub fn at_level(level: i32) -> Option<Self> {
+        match u32::try_from(level).ok().filter(|&level| level <= self::level())? {
+            0 => Some(Self::Sequential),
+            1 => Some(outermost()),
+            _ => Some(Self::Nested),
+        }
+    }
+}
+
+/// How many of the block's first `threads` threads are in the caller's warp.
+pub fn members_in_my_warp(threads: u32) -> u32 {
+    let warp_start = arch::thread_id() & !(arch::warp_size() - 1);
+    (threads - warp_start).min(arch::warp_size())
+}
+
+/// The lanes of the caller's warp that belong to the block's first `threads` threads.
+pub fn lanes_in_my_warp(threads: u32) -> u64 {
+    u64::MAX >> (64 - members_in_my_warp(threads))
+}
+
+pub fn outermost() -> Team {
+    OUTERMOST.get()
+}
+
+pub fn set_outermost(team: Team) {
+    OUTERMOST.set(team);
+}
+
+pub fn set_partial_size(size: u32) {
+    PARTIAL_SIZE.set(size);
+}
+
+pub fn level() -> u32 {
+    u32::from(outermost() != Team::Sequential) + u32::from(nested_depth())
+}
+
+pub fn is_active() -> bool {
+    outermost().size() > 1
+}
+
+pub fn reset_thread() {
+    NESTED_DEPTH.mine().set(0);
+}
+
+/// OpenMPOpt's verdict does not cover regions inside tasks, which it cannot always see.
+pub fn nesting_is_possible() -> bool {
+    kernel::may_nest() || scope::any_exist()
+}
+
+fn nested_depth() -> u8 {
+    if nesting_is_possible() { NESTED_DEPTH.mine().get() } else { 0 }
+}
+
+/// Returns the depth to give to `leave_nested`.
+pub fn enter_nested() -> u8 {
+    let depth = NESTED_DEPTH.mine().get();
+    let Some(deeper) = depth.checked_add(1) else {
+        fatal!("parallel regions are nested more than 256 deep")
+    };
+    NESTED_DEPTH.mine().set(deeper);
+    depth
+}
+
+pub fn leave_nested(depth: u8) {
+    NESTED_DEPTH.mine().set(depth);
+}

@@ -1,0 +1,113 @@
+//! Doacross loops: `ordered(n)` with dependences between iterations, tracked with a bit each.
+
+use super::partition::Worker;
+use crate::abi::types::DoacrossDimension;
+use crate::arch::{self, atomic, atomic::Atomic32};
+use crate::team_state::{TeamCell, team_state};
+use crate::{barrier, fault::fatal, heap, team::Team};
+use core::slice;
+
+team_state! {
+    static IS_RUNNING: TeamCell<bool>;
+    /// On the heap, and followed there by the bits.
+    static DIMENSIONS: TeamCell<*mut DoacrossDimension>;
+    static RANK: TeamCell<usize>;
+}
+
+pub fn reset() {
+    IS_RUNNING.set(false);
+}
+
+/// A lane that waits for its neighbour would block it in lockstep. There, a doacross loop is
+/// shared among the first lanes of the warps, and the other lanes get `None`.
+#[inline(always)]
+pub fn restrict(team: Team, thread: Worker) -> Option<Worker> {
+    if !(team.may_have_peers() && IS_RUNNING.get() && arch::lanes_in_lockstep()) {
+        return Some(thread);
+    }
+    let warp = arch::warp_size();
+    let worker = Worker { number: thread.number / warp, count: thread.count.div_ceil(warp) };
+    thread.number.is_multiple_of(warp).then_some(worker)
+}
+
+/// A thread that is alone runs the iterations in order, and so has nothing to track.
+pub fn start(team: Team, dimensions: &[DoacrossDimension]) {
+    if !team.may_have_peers() {
+        return;
+    }
+    barrier::wait(team);
+    if team.thread_number() == 0 {
+        let iterations = dimensions.iter().fold(1, |all, next| next.count().saturating_mul(all));
+        let bytes = size_of_val(dimensions) + iterations.div_ceil(32) as usize * 4;
+        // SAFETY: the heap returns a block of the size asked for.
+        let block = unsafe { heap::zeroed(bytes, 1, heap::allocate) }.cast::<DoacrossDimension>();
+        if block.is_null() {
+            fatal!("the device heap has no room for a doacross loop's bits: enlarge the heap");
+        }
+        for (index, &dimension) in dimensions.iter().enumerate() {
+            // SAFETY: the block starts with room for the dimensions.
+            unsafe { block.add(index).write(dimension) };
+        }
+        DIMENSIONS.set(block);
+        RANK.set(dimensions.len());
+        IS_RUNNING.set(true);
+    }
+    barrier::wait(team);
+}
+
+pub fn finish(team: Team) {
+    if !team.may_have_peers() {
+        return;
+    }
+    barrier::wait(team);
+    if team.thread_number() == 0 {
+        IS_RUNNING.set(false);
+        // SAFETY: `start` allocated it, and every thread has left the loop.
+        unsafe { heap::release(DIMENSIONS.get().cast()) };
+    }
+    barrier::wait(team);
+}
+
+/// # Safety
+/// `iteration` has one number for each dimension of the running loop.
+pub unsafe fn wait(team: Team, iteration: *const i64) {
+    // SAFETY: the caller's promise.
+    if let Some((word, bit)) = unsafe { bit_of(team, iteration) } {
+        while word.load() & bit == 0 {
+            arch::pause();
+        }
+        atomic::acquire_team();
+    }
+}
+
+/// # Safety
+/// As for `wait`.
+pub unsafe fn post(team: Team, iteration: *const i64) {
+    // SAFETY: the caller's promise.
+    if let Some((word, bit)) = unsafe { bit_of(team, iteration) } {
+        atomic::release_team();
+        word.fetch_or(bit);
+    }
+}
+
+/// `None` for an iteration outside the loop, which nothing waits for.
+unsafe fn bit_of(team: Team, iteration: *const i64) -> Option<(&'static Atomic32, u32)> {
+    if !team.may_have_peers() {
+        return None;
+    }
+    let (block, rank) = (DIMENSIONS.get(), RANK.get());
+    // SAFETY: `start` stored `rank` dimensions, and the caller has as many numbers.
+    let (dimensions, numbers) =
+        unsafe { (slice::from_raw_parts(block, rank), slice::from_raw_parts(iteration, rank)) };
+    let mut index = 0;
+    for (dimension, &number) in dimensions.iter().zip(numbers) {
+        let offset = number.wrapping_sub(dimension.lower) as u64;
+        if offset >= dimension.count() {
+            return None;
+        }
+        index = index * dimension.count() + offset;
+    }
+    // SAFETY: the bits follow the dimensions, and `index` is below the product of their counts.
+    let word = unsafe { &*block.add(rank).cast::<Atomic32>().add((index / 32) as usize) };
+    Some((word, 1 << (index % 32)))
+}

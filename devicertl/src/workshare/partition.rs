@@ -1,0 +1,156 @@
+//! The arithmetic of the schedules: which iterations make up each chunk, and whose it is.
+//!
+//! Iterations are numbered from zero to `last`. A loop's trip count fits its variable's type, so
+//! `last + 1` never overflows.
+
+use super::counter::{Counter, Variable};
+
+/// One of the threads or teams that share a loop.
+#[derive(Clone, Copy, Debug)]
+pub struct Worker {
+    pub number: u32,
+    pub count: u32,
+}
+
+/// A loop's iterations, and the values that its variable takes in them.
+#[derive(Clone, Copy, Debug)]
+pub struct Space<C> {
+    pub first: C,
+    pub step: C,
+    pub last: C,
+    /// How many more steps the variable could take before it overflows.
+    pub headroom: C,
+}
+
+impl<C: Counter> Space<C> {
+    /// The bounds are inclusive, and `step` is not zero.
+    #[inline(always)]
+    pub fn new<V: Variable<Bits = C>>(lower: V, upper: V, step: i64) -> Self {
+        let (from, to) = (lower.bits(), upper.bits());
+        let (distance, to_limit) = if step > 0 {
+            (to.wrapping_sub(from), V::MAX.bits().wrapping_sub(to))
+        } else {
+            (from.wrapping_sub(to), to.wrapping_sub(V::MIN.bits()))
+        };
+        let pace = C::truncate(step.unsigned_abs());
+        Self {
+            first: from,
+            step: C::truncate(step as u64),
+            last: distance.over(pace),
+            headroom: to_limit.over(pace),
+        }
+    }
+
+    pub fn is_empty<V: Variable<Bits = C>>(lower: V, upper: V, step: i64) -> bool {
+        if step > 0 { lower > upper } else { lower < upper }
+    }
+
+    pub fn value(&self, iteration: C) -> C {
+        self.first.wrapping_add(iteration.wrapping_mul(self.step))
+    }
+}
+
+/// The iterations from `start` to `end`, both included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Chunk<C> {
+    pub start: C,
+    pub end: C,
+}
+
+/// A worker's first chunk, and the distance that compiled code adds to it to find the next.
+#[derive(Clone, Copy, Debug)]
+pub struct Share<C> {
+    pub chunk: Chunk<C>,
+    pub stride: C,
+    pub has_last: bool,
+}
+
+impl<C: Counter> Share<C> {
+    pub fn nothing(last: C) -> Self {
+        Self::only(None, last)
+    }
+
+    /// The stride leads exactly to `last + 1`, which ends the loop and cannot overflow.
+    #[inline(always)]
+    fn only(chunk: Option<Chunk<C>>, last: C) -> Self {
+        let beyond = last.wrapping_add(C::ONE);
+        let has_last = chunk.is_some_and(|chunk| chunk.end == last);
+        let chunk = chunk.unwrap_or(Chunk { start: beyond, end: last });
+        Self { chunk, stride: beyond.wrapping_sub(chunk.start), has_last }
+    }
+
+    /// `schedule(static)`.
+    #[inline(always)]
+    pub fn block(last: C, worker: Worker) -> Self {
+        Self::only(block(last, worker.count.into(), worker.number.into()), last)
+    }
+
+    /// `schedule(static, size)`.
+    ///
+    /// Compiled code adds the stride without checking for overflow. Where that could wrap, each
+    /// worker gets a single, larger chunk instead.
+    #[inline(always)]
+    pub fn round_robin(space: &Space<C>, size: C, worker: Worker) -> Self {
+        let (number, count) = (C::from(worker.number), C::from(worker.count));
+        let stride = size.saturating_mul(count);
+        if stride < C::MAX && stride <= space.headroom {
+            let start = size * number;
+            let has_last = space.last.over(size).modulo(count) == number;
+            return Self { chunk: Chunk { start, end: start + (size - C::ONE) }, stride, has_last };
+        }
+        // A shift is as good as a division here, and this code is in almost every kernel.
+        let covering = (space.last >> (worker.count | 1).ilog2()) + C::ONE;
+        Self::only(fixed(space.last, size.max(covering), number), space.last)
+    }
+
+    /// `schedule(static, 1)` among threads, for which clang may ignore the chunk's end. So where
+    /// the stride could wrap, the first thread takes every iteration instead.
+    #[inline(always)]
+    pub fn one_by_one(space: &Space<C>, worker: Worker) -> Self {
+        let (number, count) = (C::from(worker.number), C::from(worker.count));
+        let (start, stride) = if count <= space.headroom {
+            (number, count)
+        } else if worker.number == 0 {
+            (C::ZERO, C::ONE)
+        } else {
+            (space.last.wrapping_add(C::ONE), C::ONE)
+        };
+        let has_last = space.last.modulo(stride) == start;
+        Self { chunk: Chunk { start, end: start }, stride, has_last }
+    }
+}
+
+/// Chunk `index` when all but the last have `size` iterations.
+#[inline(always)]
+pub fn fixed<C: Counter>(last: C, size: C, index: C) -> Option<Chunk<C>> {
+    let start = size.saturating_mul(index);
+    (start <= last).then(|| Chunk { start, end: start + (size - C::ONE).min(last - start) })
+}
+
+/// Chunk `index` of `count` whose sizes differ by at most one.
+#[inline(always)]
+pub fn block<C: Counter>(last: C, count: C, index: C) -> Option<Chunk<C>> {
+    let (small, last_large) = (last.over(count), last.modulo(count));
+    let size = if index <= last_large { small + C::ONE } else { small };
+    let start = index.wrapping_mul(small).wrapping_add(index.min(last_large + C::ONE));
+    (index < count && size != C::ZERO).then(|| Chunk { start, end: start + (size - C::ONE) })
+}
+
+/// Chunk `index` of a guided schedule. Each round of `threads` chunks takes half of what is left,
+/// so a chunk follows from its index and claiming one needs no retry.
+pub fn guided<C: Counter>(last: C, smallest: C, threads: C, mut index: C) -> Option<Chunk<C>> {
+    let mut start = C::ZERO;
+    let size = loop {
+        let size = (last - start).over(threads + threads);
+        if size <= smallest || index < threads {
+            break size.max(smallest);
+        }
+        start = start + size * threads;
+        index = index - threads;
+    };
+    let chunk = fixed(last - start, size, index)?;
+    Some(Chunk { start: start + chunk.start, end: start + chunk.end })
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,53 @@
+//! Static schedules, for which one call tells a worker all its iterations.
+
+use super::counter::{Counter, Variable};
+use super::partition::{Share, Space, Worker};
+use super::{doacross, this_team, this_thread};
+use crate::{abi::types::Schedule, team::Team};
+
+/// The compiled loop's variables. The bounds come in as the whole loop's.
+pub struct Bounds<'a, V> {
+    pub is_last: &'a mut i32,
+    pub lower: &'a mut V,
+    pub upper: &'a mut V,
+    pub stride: &'a mut V,
+}
+
+#[inline(always)]
+pub fn share<V: Variable>(team: Team, schedule: Schedule, bounds: Bounds<V>, step: i64, size: i64) {
+    let worker = if schedule.is_distribute() {
+        Some(this_team())
+    } else {
+        doacross::restrict(team, this_thread(team))
+    };
+    narrow(worker, schedule, bounds, step, size);
+}
+
+/// Narrows `bounds` to the first chunk of `worker`, or to nothing.
+#[inline(always)]
+pub fn narrow<V: Variable>(
+    worker: Option<Worker>,
+    schedule: Schedule,
+    bounds: Bounds<V>,
+    step: i64,
+    size: i64,
+) {
+    let space = Space::new(*bounds.lower, *bounds.upper, step);
+    let size = V::Bits::truncate(size.max(1) as u64);
+    let share = match worker {
+        None => Share::nothing(space.last),
+        Some(_) if !schedule.has_chunk() && Space::is_empty(*bounds.lower, *bounds.upper, step) => {
+            *bounds.is_last = 0;
+            return;
+        }
+        Some(worker) if !schedule.has_chunk() => Share::block(space.last, worker),
+        Some(worker) if size == V::Bits::ONE && !schedule.is_distribute() => {
+            Share::one_by_one(&space, worker)
+        }
+        Some(worker) => Share::round_robin(&space, size, worker),
+    };
+    *bounds.is_last = share.has_last.into();
+    *bounds.lower = V::from_bits(space.value(share.chunk.start));
+    *bounds.upper = V::from_bits(space.value(share.chunk.end));
+    *bounds.stride = V::from_bits(share.stride.wrapping_mul(space.step));
+}
