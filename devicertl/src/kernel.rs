@@ -6,7 +6,9 @@
 use crate::abi::types::{ExecutionMode, KernelEnvironment, LaunchEnvironment};
 use crate::team::{self, Team};
 use crate::team_state::{TeamCell, team_state};
-use crate::{arch, barrier, fault::assume, icv, parallel, reduction, scope, shared_stack, workshare};
+use crate::{
+    arch, barrier, fault::assume, icv, parallel, reduction, scope, shared_stack, workshare,
+};
 
 team_state! {
     static IS_SPMD: TeamCell<bool>;

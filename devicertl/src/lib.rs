@@ -6,12 +6,28 @@
 #![cfg_attr(not(test), no_std)]
 
 pub mod abi;
+mod affinity;
 mod allocator;
-pub mod arch;
+mod arch;
+mod barrier;
 mod console;
+mod copyprivate;
 mod fault;
+mod feature;
 mod heap;
+mod icv;
 mod indirect;
+mod kernel;
 mod libc;
+mod lock;
+mod outlined;
+mod parallel;
+mod reduction;
 mod rpc;
+mod scope;
 mod settings;
+mod shared_stack;
+mod task;
+mod team;
+mod team_state;
+mod workshare;

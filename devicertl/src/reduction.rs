@@ -7,9 +7,9 @@ use crate::abi::types::{
     BufferFunctions, Configuration, LaunchEnvironment, ReduceList, ShuffleAndReduce, WarpsToLanes,
 };
 use crate::arch::{self, atomic};
+use crate::kernel;
 use crate::team::{self, Team};
 use crate::team_state::{TeamCell, team_state};
-use crate::kernel;
 
 team_state! {
     static LAUNCH: TeamCell<*const LaunchEnvironment>;

@@ -126,11 +126,6 @@ define void @__devicertl_pause() alwaysinline {
 }
 
 ; Address spaces.
-define i32 @__devicertl_is_shared(ptr %address) alwaysinline {
-  %is = call i1 @llvm.amdgcn.is.shared(ptr %address)
-  %wide = zext i1 %is to i32
-  ret i32 %wide
-}
 define i32 @__devicertl_is_private(ptr %address) alwaysinline {
   %is = call i1 @llvm.amdgcn.is.private(ptr %address)
   %wide = zext i1 %is to i32

@@ -13,6 +13,24 @@ macro_rules! exports {
     )*};
 }
 
+pub mod affinity;
+pub mod allocator;
 pub mod host;
+pub mod kernel;
 pub mod libc;
+pub mod ompx;
+pub mod query;
+pub mod sync;
+pub mod task;
 pub mod types;
+pub mod workshare;
+
+/// A list that C passes as a pointer and a length; the pointer of an empty one may be null.
+///
+/// # Safety
+/// `items` points at `count` values that outlive the call.
+#[inline(always)]
+unsafe fn list<'a, T>(items: *const T, count: usize) -> &'a [T] {
+    // SAFETY: the caller's promise.
+    if count == 0 { &[] } else { unsafe { core::slice::from_raw_parts(items, count) } }
+}

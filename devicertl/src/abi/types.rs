@@ -172,6 +172,7 @@ impl Dependence {
 
     pub fn conflicts_with(&self, other: &Self) -> bool {
         let commute = self.kind == other.kind && matches!(self.kind, Self::IN | Self::IN_OUT_SET);
-        (self.kind | other.kind) & Self::ALL_MEMORY != 0 || self.address == other.address && !commute
+        (self.kind | other.kind) & Self::ALL_MEMORY != 0
+            || self.address == other.address && !commute
     }
 }

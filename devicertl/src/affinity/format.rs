@@ -61,7 +61,8 @@ pub fn expand(mut format: &[u8], facts: &Facts, buffer: &mut [u8]) -> usize {
         let (zeros, aligns_right) = (take(&mut format, b'0'), take(&mut format, b'.'));
         let mut width = 0u32;
         while let [digit @ b'0'..=b'9', rest @ ..] = format {
-            (width, format) = (width.saturating_mul(10).saturating_add((digit - b'0').into()), rest);
+            (width, format) =
+                (width.saturating_mul(10).saturating_add((digit - b'0').into()), rest);
         }
         let value = facts.field(take_name(&mut format));
         let magnitude = value.unwrap_or(0).unsigned_abs();

@@ -4,7 +4,7 @@ mod format;
 
 use core::cell::UnsafeCell;
 
-use crate::abi::queries;
+use crate::abi::query;
 use crate::console::{self, Stream};
 use crate::fault::fatal;
 use crate::{arch, heap};
@@ -22,7 +22,8 @@ struct DeviceSetting(UnsafeCell<Setting>);
 // SAFETY: OpenMP leaves the outcome open if the format is set inside a parallel region.
 unsafe impl Sync for DeviceSetting {}
 
-static SETTING: DeviceSetting = DeviceSetting(UnsafeCell::new(Setting { length: None, text: [0; _] }));
+static SETTING: DeviceSetting =
+    DeviceSetting(UnsafeCell::new(Setting { length: None, text: [0; _] }));
 
 pub fn set_format(format: &[u8]) {
     let Ok(length) = u8::try_from(format.len()) else {
@@ -48,12 +49,13 @@ pub fn capture(buffer: &mut [u8], format: &[u8]) -> usize {
     // SAFETY: queries ask nothing of their caller.
     let facts = unsafe {
         format::Facts {
-            team_num: queries::omp_get_team_num() as _,
-            num_teams: queries::omp_get_num_teams() as _,
-            nesting_level: queries::omp_get_level() as _,
-            thread_num: queries::omp_get_thread_num() as _,
-            num_threads: queries::omp_get_num_threads() as _,
-            ancestor_tnum: queries::omp_get_ancestor_thread_num(queries::omp_get_level() as i32 - 1) as _,
+            team_num: query::omp_get_team_num() as _,
+            num_teams: query::omp_get_num_teams() as _,
+            nesting_level: query::omp_get_level() as _,
+            thread_num: query::omp_get_thread_num() as _,
+            num_threads: query::omp_get_num_threads() as _,
+            ancestor_tnum: query::omp_get_ancestor_thread_num(query::omp_get_level() as i32 - 1)
+                as _,
             native_thread_id: arch::thread_id() as _,
         }
     };

@@ -33,6 +33,7 @@ macro_rules! atomic {
         // SAFETY: every access is atomic.
         unsafe impl Sync for $name {}
 
+        #[allow(dead_code, reason = "both widths have every operation")]
         const _: () = {
             // SAFETY: the signatures match the shims, and a reference is a valid address.
             unsafe extern "C" {

@@ -77,10 +77,6 @@ pub fn try_warps_barrier(threads: u32) -> bool {
     shims::try_warps_barrier(threads) != 0
 }
 
-pub fn is_shared<T>(address: *const T) -> bool {
-    shims::is_shared(address.cast()) != 0
-}
-
 /// Whether `address` is in the caller's own stack, which no other thread can read.
 pub fn is_private<T>(address: *const T) -> bool {
     shims::is_private(address.cast()) != 0

@@ -54,8 +54,6 @@ unsafe extern "C" {
     #[link_name = "__devicertl_pause"]
     pub safe fn pause();
 
-    #[link_name = "__devicertl_is_shared"]
-    pub safe fn is_shared(address: *const u8) -> u32;
     #[link_name = "__devicertl_is_private"]
     pub safe fn is_private(address: *const u8) -> u32;
     /// The shared memory that the launch asked for with `ompx_dyn_cgroup_mem`.

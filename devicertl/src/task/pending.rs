@@ -53,7 +53,8 @@ impl Pending {
             }
             // SAFETY: the block holds `count` of them, and lives until `advance` drops the task.
             entry(task).dependences.set(unsafe {
-                for (index, &dependence) in dependences[0].iter().chain(dependences[1]).enumerate() {
+                for (index, &dependence) in dependences[0].iter().chain(dependences[1]).enumerate()
+                {
                     copy.add(index).write(dependence);
                 }
                 slice::from_raw_parts(copy, count)

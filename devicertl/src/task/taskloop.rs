@@ -9,7 +9,10 @@ use crate::workshare::partition::{self, Chunk, Space};
 pub enum Split {
     /// The tasks run one after another, so more than one would gain nothing.
     Default,
-    Grainsize { size: u64, is_strict: bool },
+    Grainsize {
+        size: u64,
+        is_strict: bool,
+    },
     NumTasks(u64),
 }
 

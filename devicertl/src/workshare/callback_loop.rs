@@ -55,7 +55,14 @@ pub fn among_all<C: Counter>(trips: C, team_chunk: C, thread_chunk: C, body: imp
 
 /// Visits those of `from..to` that worker `number` of `count` is dealt in chunks of `size`.
 #[inline(always)]
-pub fn each_dealt<C: Counter>(from: C, to: C, size: C, number: C, count: C, mut visit: impl FnMut(C)) {
+pub fn each_dealt<C: Counter>(
+    from: C,
+    to: C,
+    size: C,
+    number: C,
+    count: C,
+    mut visit: impl FnMut(C),
+) {
     let size = size.max(C::ONE);
     let mut start = from.saturating_add(size.saturating_mul(number));
     while start < to {

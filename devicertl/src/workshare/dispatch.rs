@@ -122,7 +122,12 @@ where
 #[inline(always)]
 fn resolve(schedule: Schedule, size: i64) -> (Cut, Deal, u64) {
     let (kind, size) = schedule.fixed_kind().map_or_else(
-        || (icv::current().schedule & !RunSchedule::MONOTONIC, icv::current().schedule_chunk.into()),
+        || {
+            (
+                icv::current().schedule & !RunSchedule::MONOTONIC,
+                icv::current().schedule_chunk.into(),
+            )
+        },
         |kind| (kind, if schedule.has_chunk() { size.max(1) as u64 } else { 0 }),
     );
     let (cut, deal) = match kind {
