@@ -1,0 +1,91 @@
+//! Builds the kernels and cases with stock clang and flang, and runs them on the simulator.
+//!
+//! ```text
+//! cargo test --test programs                             three GPUs, -O0 and -O3, two seeds
+//! cargo test --test programs -- reduction sm_90          those whose names hold either word
+//! DEVICERTL_MATRIX=quick cargo test --test programs      each program once
+//! DEVICERTL_MATRIX=full cargo test --test programs       five seeds, large sizes, more builds
+//! ```
+
+mod matrix;
+mod program;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::{env, path::Path, process::ExitCode, time::Duration};
+
+use driver::{RuntimeDir, toolchain::Clang};
+use libtest_mimic::{Arguments, Failed, Trial};
+use snapbox::cmd::Command;
+
+use matrix::{Build, Matrix};
+use program::Program;
+
+/// The simulator finds hangs itself; this is for a fault in the simulator.
+const TIME_LIMIT: Duration = Duration::from_secs(600);
+
+fn main() -> ExitCode {
+    let matrix = match env::var("DEVICERTL_MATRIX").as_deref() {
+        Err(_) => Matrix::Standard,
+        Ok("quick") => Matrix::Quick,
+        Ok("full") => Matrix::Full,
+        Ok(other) => {
+            eprintln!("DEVICERTL_MATRIX is `{other}`; make it `quick` or `full`, or unset it");
+            return ExitCode::FAILURE;
+        }
+    };
+    let mut trials = vec![Trial::test("wrong_outcomes_are_rejected", program::check_the_judge)];
+    for (index, program) in Program::all().into_iter().enumerate() {
+        for build in matrix.builds(&program, index) {
+            let (name, program) = (format!("{}::{build}", program.name), program.clone());
+            let is_skipped = program.is_skipped(&build);
+            let trial = Trial::test(name, move || build_and_run(&program, &build));
+            trials.push(trial.with_ignored_flag(is_skipped));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn build_and_run(program: &Program, build: &Build) -> Result<(), Failed> {
+    let folder = tempfile::tempdir()?;
+    let executable = folder.path().join("program");
+    compile(program, build, &executable)?;
+    for run in &build.runs {
+        let mut arguments = vec!["run".into(), format!("--arch={}", build.arch.name)];
+        arguments.push(format!("--seed={}", run.seed));
+        arguments.extend(run.checks_races.then(|| "--check-races".into()));
+        let output = support::devicertl()
+            .args(&arguments)
+            .arg(&executable)
+            .arg("--")
+            .args(run.size.map(|size| size.to_string()))
+            .timeout(TIME_LIMIT)
+            .output()?;
+        let text = [output.stdout, output.stderr].concat();
+        let text = String::from_utf8_lossy(&text);
+        program
+            .judge(build.arch.family, output.status.success(), &text)
+            .map_err(|reason| format!("{reason} under {run:?}:\n{text}"))?;
+    }
+    Ok(())
+}
+
+fn compile(program: &Program, build: &Build, executable: &Path) -> Result<(), Failed> {
+    let runtime = if build.checks_assumptions { support::debug_runtime() } else { support::runtime() };
+    let runtime = RuntimeDir::new(runtime);
+    let is_fortran = program.compiler() == "flang";
+    let config = if is_fortran { runtime.flang_config() } else { runtime.clang_config() };
+    let output = Command::new(Clang::find()?.tool(program.compiler())?)
+        .current_dir(executable.parent().ok_or("the executable has no folder")?)
+        .args(["-fopenmp", &format!("--offload-arch={}", build.arch.name)])
+        .arg(format!("--config={}", config.display()))
+        .args(build.flags)
+        .args(&program.flags)
+        .args(["-Xoffload-linker", "-mllvm=-lto-embed-bitcode=optimized", "-I"])
+        .arg(support::root().join("examples/kernels"))
+        .arg(&program.path)
+        .args(["-lm", "-o"])
+        .arg(executable)
+        .output()?;
+    if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }
+}
