@@ -15,7 +15,7 @@ pub enum Stream {
 
 /// Reports why the caller is about to trap. `text` ends in a newline and a NUL.
 pub fn write_error(text: &'static str) {
-    if !driver::HAS_LIBC {
+    if !driver::HAS_VPRINTF {
         return rpc::write_last_words(&text.as_bytes()[..text.len().saturating_sub(1)]);
     }
     let lanes = arch::active_lanes();
@@ -51,7 +51,7 @@ pub unsafe fn print_variadic(format: *const u8, arguments: *const u8) -> i32 {
 /// # Safety
 /// `format` is a C string, and `arguments` suit it and are laid out as `opcode` says.
 unsafe fn send(opcode: Opcode, format: *const u8, arguments: *const u8) -> i32 {
-    if driver::HAS_LIBC {
+    if driver::HAS_VPRINTF {
         // SAFETY: the caller's promise.
         return unsafe { driver::vprintf(format, arguments) };
     }

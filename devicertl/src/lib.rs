@@ -14,6 +14,7 @@ mod console;
 mod copyprivate;
 mod fault;
 mod feature;
+mod fortran;
 mod heap;
 mod icv;
 mod indirect;

@@ -258,3 +258,15 @@ define i32 @printf(ptr %format, ...) {
   %written = call i32 @vprintf(ptr %format, ptr %arguments)
   ret i32 %written
 }
+
+; Comments in the assembly, which cost no instruction. The simulator reads them.
+define void @__devicertl_announce_allocation(ptr %block, i64 %size) alwaysinline {
+  %address = ptrtoint ptr %block to i64
+  call void asm sideeffect "// devicertl: allocated $0 $1", "v,v"(i64 %address, i64 %size) nounwind "llvm.assume"="omp_no_openmp"
+  ret void
+}
+define void @__devicertl_announce_release(ptr %block) alwaysinline {
+  %address = ptrtoint ptr %block to i64
+  call void asm sideeffect "// devicertl: released $0", "v"(i64 %address) nounwind "llvm.assume"="omp_no_openmp"
+  ret void
+}

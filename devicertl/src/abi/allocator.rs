@@ -6,13 +6,11 @@ use core::slice;
 use crate::allocator::{self, AllocatorTrait, Handle};
 use crate::{arch, heap, icv};
 
+const NULL_SPACE: usize = 0;
+
 exports! {
     fn omp_init_allocator(_space: usize, count: i32, traits: *const AllocatorTrait) -> Handle {
         allocator::create(if count > 0 { unsafe { slice::from_raw_parts(traits, count as usize) } } else { &[] })
-    }
-    /// Fortran's spelling: this routine alone takes its arguments by reference.
-    fn omp_init_allocator_(space: &usize, count: &i32, traits: *const AllocatorTrait) -> Handle {
-        unsafe { omp_init_allocator(*space, *count, traits) }
     }
     fn omp_destroy_allocator(handle: Handle) { unsafe { allocator::destroy(handle) } }
     fn omp_get_default_allocator() -> Handle {
@@ -22,6 +20,12 @@ exports! {
     fn omp_set_default_allocator(handle: Handle) {
         arch::forbid_spmd_rewrite();
         icv::update(|icvs| icvs.default_allocator = handle as u64)
+    }
+
+    // Every memory space is one resource: the heap.
+    fn omp_get_memspace_num_resources(space: usize) -> i32 { (space != NULL_SPACE).into() }
+    fn omp_get_submemspace(space: usize, count: i32, resources: *const i32) -> usize {
+        if count == 1 && unsafe { *resources } == 0 { space } else { NULL_SPACE }
     }
 
     fn omp_alloc(size: usize, handle: Handle) -> *mut u8 { unsafe { omp_aligned_alloc(1, size, handle) } }

@@ -5,16 +5,14 @@
 
 use core::ptr::{null, null_mut};
 
-use crate::arch::{self, driver::unless_driver_has_libc};
+use crate::arch::{self, driver::unless_driver_has_vprintf};
 use crate::console::{self, Stream};
 use crate::fault::fatal;
 use crate::libc::{complex, guard::Guard, string, wide_atomic};
 use crate::{allocator, heap};
 
-unless_driver_has_libc! {
+unless_driver_has_vprintf! {
     exports! {
-        fn malloc(size: usize) -> *mut u8 { heap::allocate(size) }
-        fn free(block: *mut u8) { unsafe { heap::release(block) } }
         fn vprintf(format: *const u8, arguments: *const u8) -> i32 {
             arch::forbid_spmd_rewrite();
             unsafe { console::print_variadic(format, arguments) }
@@ -24,12 +22,14 @@ unless_driver_has_libc! {
 
 // <stdlib.h>, <stdio.h> and <assert.h>
 exports! {
+    fn malloc(size: usize) -> *mut u8 { heap::allocate(size) }
+    fn free(block: *mut u8) { unsafe { heap::release(block) } }
     fn calloc(count: usize, size: usize) -> *mut u8 {
         unsafe { heap::zeroed(count, size, heap::allocate) }
     }
     fn realloc(block: *mut u8, size: usize) -> *mut u8 { unsafe { heap::resize(block, size) } }
     fn aligned_alloc(alignment: usize, size: usize) -> *mut u8 {
-        heap::allocate_aligned(size, alignment)
+        if alignment.is_power_of_two() { heap::allocate_aligned(size, alignment) } else { null_mut() }
     }
     fn abort() { fatal!("abort was called") }
 

@@ -15,6 +15,8 @@ macro_rules! exports {
 
 pub mod affinity;
 pub mod allocator;
+pub mod flang;
+pub mod fortran;
 pub mod host;
 pub mod kernel;
 pub mod libc;

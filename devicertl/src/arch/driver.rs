@@ -1,21 +1,19 @@
-//! The C functions that NVIDIA's driver lends to device code. AMD's lends none.
+//! The `vprintf` that NVIDIA's driver lends to device code. AMD's lends none.
 
-/// Whether the functions below exist. Where they do not, the runtime defines the same names.
-pub const HAS_LIBC: bool = cfg!(target_arch = "nvptx64");
+/// Whether the driver defines [`vprintf`]. Where it does not, the runtime does.
+pub const HAS_VPRINTF: bool = cfg!(target_arch = "nvptx64");
 
-// SAFETY: these are the C library's signatures, with CUDA's argument buffer for a `va_list`.
+// SAFETY: this is CUDA's signature, in which a `va_list` is the address of the arguments.
 unsafe extern "C" {
-    pub safe fn malloc(size: usize) -> *mut u8;
-    pub fn free(block: *mut u8);
     pub fn vprintf(format: *const u8, arguments: *const u8) -> i32;
 }
 
-/// Keeps the items only where [`HAS_LIBC`] is false.
-macro_rules! unless_driver_has_libc {
-    ($($item:item)*) => {$(
+/// Keeps the item only where [`HAS_VPRINTF`] is false.
+macro_rules! unless_driver_has_vprintf {
+    ($item:item) => {
         #[cfg(not(target_arch = "nvptx64"))]
         $item
-    )*};
+    };
 }
 
-pub(crate) use unless_driver_has_libc;
+pub(crate) use unless_driver_has_vprintf;

@@ -12,6 +12,9 @@ use crate::abi::types::DeviceEnvironment;
 /// The most threads that either family puts in a block.
 pub const MAX_BLOCK_SIZE: usize = 1024;
 
+/// Without `-foffload-lto`, clang gives each NVPTX object a private copy of the runtime.
+pub const IS_COPIED_INTO_EACH_OBJECT: bool = cfg!(target_arch = "nvptx64");
+
 /// One of the three directions of a launch. OpenMP kernels use only `X`.
 #[derive(Clone, Copy)]
 #[repr(u32)]
@@ -26,6 +29,7 @@ pub use shims::{
     lane_id, launch_id, pause, read_first_lane, read_lane, read_lane_above, rpc_client, sync_lanes,
     trap, warp_size,
 };
+pub use shims::{announce_allocation, announce_release};
 pub use shims::{block_id_along, block_size_along, grid_size_along, thread_id_along};
 
 pub fn thread_id() -> u32 {

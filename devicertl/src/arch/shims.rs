@@ -66,6 +66,12 @@ unsafe extern "C" {
     #[link_name = "__devicertl_assume_no_nesting"]
     pub safe fn assume_no_nesting() -> u32;
 
+    /// These two tell the simulator where the heap's live blocks are.
+    #[link_name = "__devicertl_announce_allocation"]
+    pub safe fn announce_allocation(block: *mut u8, size: usize);
+    #[link_name = "__devicertl_announce_release"]
+    pub safe fn announce_release(block: *mut u8);
+
     #[link_name = "__devicertl_clock"]
     pub safe fn clock() -> u64;
     #[link_name = "__devicertl_trap"]

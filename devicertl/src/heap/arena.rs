@@ -7,11 +7,15 @@
 //! ```
 
 use core::cell::UnsafeCell;
+use core::mem::offset_of;
 use core::ptr::null_mut;
 
 use super::bitmap::{self, WORD_BITS, Words};
 use super::traffic::Traffic;
-use crate::arch::atomic::{Atomic32, Atomic64, acquire_device, release_device};
+use crate::arch::{
+    self,
+    atomic::{Atomic32, Atomic64, acquire_device, release_device},
+};
 use crate::settings::HEAP_BYTES;
 
 const GRANULE_BYTES: usize = 32;
@@ -23,7 +27,10 @@ const _: () = assert!(GRANULES < 1 << 30, "the heap must be smaller than 32 GiB"
 #[repr(C, align(16))]
 struct Header {
     start: u32,
-    end: u32,
+    count: u32,
+    /// The bytes of those granules on either side of the caller's.
+    before: u32,
+    after: u32,
 }
 
 #[repr(C, align(32))]
@@ -64,11 +71,12 @@ impl Words for Arena {
     }
 }
 
-pub fn allocate(size: usize) -> *mut u8 {
-    if size >= HEAP_BYTES {
+/// `alignment` is a power of two, and no less than a header's size.
+pub fn allocate(size: usize, alignment: usize) -> *mut u8 {
+    if size >= HEAP_BYTES || alignment >= HEAP_BYTES.min(1 << 31) {
         return null_mut();
     }
-    let count = (size + size_of::<Header>()).div_ceil(GRANULE_BYTES) as u32;
+    let count = (size + alignment).div_ceil(GRANULE_BYTES) as u32;
     let hint = Traffic(ARENA.traffic.fetch_add(Traffic::request(count))).hint(count);
     let claimed = bitmap::claim(&ARENA, GRANULES as u32, hint, count);
     if claimed != Some(hint) {
@@ -78,42 +86,37 @@ pub fn allocate(size: usize) -> *mut u8 {
     let Some(start) = claimed else { return null_mut() };
     // Pairs with the fence in `release`: the last owner's accesses come before ours.
     acquire_device();
-    let block = ARENA.address_of(start).wrapping_add(size_of::<Header>());
-    // SAFETY: the granules were just claimed, with room for the header.
-    unsafe { header_of(block).write(Header { start, end: start + count }) };
+    let block = ARENA.address_of(start).map_addr(|first| (first + alignment) & !(alignment - 1));
+    let before = (block.addr() - ARENA.address_of(start).addr()) as u32;
+    let after = (count as usize * GRANULE_BYTES - size) as u32 - before;
+    // SAFETY: the granules were just claimed, and at least a header's bytes precede `block`.
+    unsafe { header_of(block).write(Header { start, count, before, after }) };
     block
 }
 
-/// `alignment` is a power of two above that of every block.
-pub fn allocate_aligned(size: usize, alignment: usize) -> *mut u8 {
-    let block = allocate(size.saturating_add(alignment));
-    if block.is_null() {
-        return block;
-    }
-    let aligned = block.map_addr(|address| (address + alignment - 1) & !(alignment - 1));
-    // SAFETY: `aligned` is less than `alignment` bytes into the block, and as aligned as a header.
-    unsafe { header_of(aligned).write(header_of(block).read()) };
-    aligned
-}
-
 /// # Safety
-/// `block` is a live block of the arena, and is not used again.
+/// `block` is a live block of an arena, and is not used again.
 pub unsafe fn release(block: *mut u8) {
     // SAFETY: a live block has its header.
-    let Header { start, end } = unsafe { header_of(block).read() };
+    let Header { start, count, before, .. } = unsafe { header_of(block).read() };
+    let arena = if arch::IS_COPIED_INTO_EACH_OBJECT {
+        let offset = offset_of!(Arena, granules) + start as usize * GRANULE_BYTES + before as usize;
+        // SAFETY: the block lies that far into the arena of the object that allocated it.
+        unsafe { &*((block as usize - offset) as *const Arena) }
+    } else {
+        &ARENA
+    };
     release_device();
-    bitmap::release(&ARENA, start, end);
-    ARENA.traffic.fetch_add(Traffic::give_back(end - start));
+    bitmap::release(arena, start, start + count);
+    arena.traffic.fetch_add(Traffic::give_back(count));
 }
 
-/// The bytes that `block` can hold: at least those asked for.
-///
 /// # Safety
-/// `block` is a live block of the arena.
-pub unsafe fn capacity_of(block: *mut u8) -> usize {
+/// `block` is a live block of an arena.
+pub unsafe fn size_of_block(block: *mut u8) -> usize {
     // SAFETY: a live block has its header.
-    let end = unsafe { (*header_of(block)).end };
-    ARENA.address_of(end).addr() - block.addr()
+    let Header { count, before, after, .. } = unsafe { header_of(block).read() };
+    count as usize * GRANULE_BYTES - (before + after) as usize
 }
 
 fn header_of(block: *mut u8) -> *mut Header {

@@ -1,44 +1,36 @@
-//! Dynamic memory: the driver's on NVPTX, and a static arena of the runtime's own on AMDGPU.
+//! Dynamic memory, from an arena of the runtime's own on both families. NVIDIA's driver has a heap
+//! too, but it can neither align a block nor tell its size.
 
 mod arena;
 mod bitmap;
 mod traffic;
 
-use crate::arch::driver;
-use crate::fault::fatal;
+use crate::arch;
 
 /// The alignment of every block.
 pub const ALIGNMENT: usize = 16;
 
 /// Returns `size` fresh bytes, or null if the heap has no room.
 pub fn allocate(size: usize) -> *mut u8 {
-    if driver::HAS_LIBC { driver::malloc(size) } else { arena::allocate(size) }
+    allocate_aligned(size, ALIGNMENT)
 }
 
-/// Like [`allocate`], or null for an alignment that the heap cannot give.
+/// Like [`allocate`]. `alignment` is a power of two.
 pub fn allocate_aligned(size: usize, alignment: usize) -> *mut u8 {
-    if !alignment.is_power_of_two() {
-        core::ptr::null_mut()
-    } else if alignment <= ALIGNMENT {
-        allocate(size)
-    } else if driver::HAS_LIBC {
-        // The driver's `free` accepts only the very address that its `malloc` returned.
-        core::ptr::null_mut()
-    } else {
-        arena::allocate_aligned(size, alignment)
+    let block = arena::allocate(size, alignment.max(ALIGNMENT));
+    if !block.is_null() {
+        arch::announce_allocation(block, size);
     }
+    block
 }
 
 /// # Safety
 /// `block` is null or a live block of this heap, and is not used again.
 pub unsafe fn release(block: *mut u8) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        if driver::HAS_LIBC {
-            driver::free(block)
-        } else if !block.is_null() {
-            arena::release(block)
-        }
+    if !block.is_null() {
+        arch::announce_release(block);
+        // SAFETY: the caller's promise.
+        unsafe { arena::release(block) }
     }
 }
 
@@ -47,17 +39,11 @@ pub unsafe fn release(block: *mut u8) {
 /// # Safety
 /// As for [`release`], unless the result is null.
 pub unsafe fn resize(block: *mut u8, size: usize) -> *mut u8 {
-    if block.is_null() {
-        return allocate(size);
-    }
-    if driver::HAS_LIBC {
-        fatal!("realloc cannot learn a block's size from NVIDIA's heap; use omp_realloc")
-    }
     let resized = allocate(size);
-    if !resized.is_null() {
+    if !resized.is_null() && !block.is_null() {
         // SAFETY: both blocks are live and distinct, and hold at least the bytes copied.
         unsafe {
-            resized.copy_from_nonoverlapping(block, size.min(arena::capacity_of(block)));
+            resized.copy_from_nonoverlapping(block, size.min(arena::size_of_block(block)));
             release(block);
         }
     }

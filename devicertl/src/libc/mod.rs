@@ -1,5 +1,5 @@
-//! What ordinary C and C++ code expects of its C library and compiler runtime. A real one that is
-//! linked as well takes over, because these are exported weakly.
+//! What ordinary C and C++ code expects of its C library and compiler runtime. These are exported
+//! weakly, so a definition of the user's own takes over.
 
 pub mod complex;
 pub mod guard;
