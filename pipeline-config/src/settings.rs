@@ -90,6 +90,18 @@ pub struct StageSettings {
 pub struct LinkSettings {
     #[serde(flatten)]
     pub stage: StageSettings,
+    /// Enter the parallel region of a combined loop with no `dist_schedule` once in each team.
+    pub single_pass_distribute: bool,
+    /// Reduce scalars within a team with a shuffle tree and one barrier.
+    pub unrolled_reductions: bool,
+    /// Reduce scalars across teams with one atomic operation a team.
+    pub atomic_reductions: bool,
+    /// On AMDGPU, have the lanes of a wave hold a lock one after another.
+    pub lock_turns: bool,
+    /// Tell the runtime the size of the variables of a `copyprivate` clause.
+    pub copyprivate_sizes: bool,
+    /// Keep the optimized IR in the device image.
+    pub embed_ir: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

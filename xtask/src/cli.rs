@@ -21,6 +21,10 @@ pub enum Command {
     /// Build the device runtime
     #[command(visible_alias = "build")]
     BuildDevicertl(commands::build::Args),
+    /// Run clang, clang++ or flang with this runtime and the link stage
+    Cc(commands::cc::Args),
+    /// Run the link stage alone, on device bitcode or IR
+    Link(commands::link::Args),
     /// Show what each kernel of a program needs, or what a runtime build holds
     Report(commands::report::Args),
     /// Show the differences between two programs, builds or timings

@@ -16,6 +16,10 @@ use crate::{
 };
 
 fn main() -> ExitCode {
+    let program = std::env::args_os().next().unwrap_or_default();
+    if let Some(role) = driver::link::hook::Role::of(program.as_ref()) {
+        return commands::hook::main(role);
+    }
     let cli = Cli::parse();
     let ui = Ui::new(cli.output);
     dispatch(cli.command, &ui).unwrap_or_else(|error| {
@@ -27,6 +31,8 @@ fn main() -> ExitCode {
 fn dispatch(command: Command, ui: &Ui) -> anyhow::Result<ExitCode> {
     match command {
         Command::BuildDevicertl(args) => commands::build::run(args, ui),
+        Command::Cc(args) => commands::cc::run(args, ui),
+        Command::Link(args) => commands::link::run(args, ui),
         Command::Report(args) => commands::report::run(args, ui),
         Command::Compare(args) => commands::compare::run(args, ui),
         Command::Bench(args) => commands::bench::run(args, ui),

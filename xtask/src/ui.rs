@@ -29,6 +29,10 @@ impl Ui {
         Self { options, spinners: MultiProgress::with_draw_target(target) }
     }
 
+    pub fn is_verbose(&self) -> bool {
+        self.options.verbose
+    }
+
     pub fn is_json(&self) -> bool {
         self.options.message_format == MessageFormat::Json
     }

@@ -18,6 +18,8 @@ pub enum Error {
     #[error(transparent)]
     Toolchain(#[from] crate::toolchain::Problem),
     #[error(transparent)]
+    Link(#[from] crate::link::LinkError),
+    #[error(transparent)]
     Shell(#[from] xshell::Error),
     #[error("cannot {action} {}: {cause}", path.display())]
     Io { action: &'static str, path: PathBuf, cause: io::Error },

@@ -6,6 +6,7 @@ mod event;
 mod files;
 pub mod gpus;
 pub mod inspect;
+pub mod link;
 mod runtime_dir;
 mod sources;
 pub mod stage;

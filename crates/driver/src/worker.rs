@@ -29,7 +29,8 @@ pub trait Job: Serialize + DeserializeOwned {
 }
 
 /// Every kind of job, by name.
-const JOBS: &[(&str, Runner)] = &[entry::<crate::inspect::TakeInventory>()];
+const JOBS: &[(&str, Runner)] =
+    &[entry::<crate::inspect::TakeInventory>(), entry::<crate::link::LinkJob>()];
 
 type Runner = fn(Value, &Settings) -> Result<Value>;
 

@@ -3,6 +3,7 @@
 #![allow(unsafe_code, reason = "this crate is the boundary to LLVM's C API")]
 
 mod context;
+mod edit;
 mod error;
 mod flags;
 mod integers;
@@ -11,6 +12,8 @@ mod ir;
 mod machine;
 mod module;
 mod passes;
+mod program;
+mod rewrite;
 
 pub use context::{Context, Diagnostic, Severity};
 pub use error::Error;
@@ -20,6 +23,7 @@ pub use inventory::{FunctionSize, Inventory, VariableSize};
 pub use machine::{FileKind, Machine};
 pub use module::Module;
 pub use passes::{Base, Level, Pipeline};
+pub use rewrite::{Rewrite, SIZED_COPYPRIVATE};
 
 /// The version of the library that is loaded, such as `22.1.2`.
 pub fn version() -> String {

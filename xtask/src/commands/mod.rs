@@ -2,9 +2,12 @@
 
 pub mod bench;
 pub mod build;
+pub mod cc;
 pub mod compare;
 pub mod completions;
 pub mod doctor;
+pub mod hook;
+pub mod link;
 pub mod report;
 pub mod setup;
 pub mod worker;

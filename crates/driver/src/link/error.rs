@@ -1,0 +1,74 @@
+//! Why a link is refused.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
+
+use targets::{Arch, Family};
+
+/// How many symbols, and how many users of each, a message lists.
+const MAX_LISTED: usize = 10;
+
+#[derive(Debug, thiserror::Error)]
+pub enum LinkError {
+    #[error(
+        "{name} was built for {found}, but this link is for {wanted}; compile it again with \
+         --offload-arch={wanted}"
+    )]
+    WrongArch { name: String, found: String, wanted: String },
+    #[error(
+        "{name} is not device code for {arch}: it was built for {found}; link host objects with \
+         `devicertl cc`, or compile with --offload-arch={arch} --offload-device-only -emit-llvm"
+    )]
+    NotDeviceCode { name: String, found: String, arch: Arch },
+    #[error("{name} is machine code, which has no IR or assembly to show; use `--emit object`")]
+    MachineCode { name: String },
+    #[error("cannot find -l{name} for {family}; name its folder with `-Xoffload-linker -LFOLDER`")]
+    NoLibrary { name: String, family: Family },
+    #[error("cannot read {name}: {cause}; build it again")]
+    Damaged { name: String, cause: String },
+    #[error("{} is larger than the limit of 2 GiB for one input", .0.display())]
+    TooLarge(PathBuf),
+    #[error(
+        "{}define each between `#pragma omp declare target` lines, and link the file that does",
+        undefined(*arch, symbols)
+    )]
+    Undefined { arch: Arch, symbols: BTreeMap<String, BTreeSet<String>> },
+    #[error("{0}, over the limit of `link.max-integer-bits`; raise that, or set it to 0 for none")]
+    WideInteger(String),
+    #[error(
+        "the device link has no `{0}`; pass --offload-arch to clang, and do not run this hook by hand"
+    )]
+    MissingArgument(&'static str),
+    #[error(transparent)]
+    UnknownArch(#[from] targets::UnknownName),
+    #[error(
+        "cannot use the hook's settings in {}: {cause}; write them again with `devicertl cc --write-config`",
+        path.display()
+    )]
+    BadHook { path: PathBuf, cause: String },
+    #[error("{} cannot go in a clang config file; use a path of one line of UTF-8", .0.display())]
+    UnquotablePath(PathBuf),
+}
+
+/// A symbol as its source spells it.
+pub(super) fn readable(symbol: &str) -> String {
+    let mangled =
+        symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();
+    mangled.and_then(|it| it.demangle(&Default::default()).ok()).unwrap_or_else(|| symbol.into())
+}
+
+fn undefined(arch: Arch, symbols: &BTreeMap<String, BTreeSet<String>>) -> String {
+    let more = |count: usize| match count.saturating_sub(MAX_LISTED) {
+        0 => None,
+        rest => Some(format!("and {rest} more")),
+    };
+    let lines = symbols.iter().take(MAX_LISTED).map(|(symbol, users)| {
+        let named = users.iter().take(MAX_LISTED).map(|user| format!("`{}`", readable(user)));
+        let users: Vec<_> = named.chain(more(users.len())).collect();
+        format!("`{}`, used by {}", readable(symbol), users.join(", "))
+    });
+    let lines: Vec<_> = lines.chain(more(symbols.len())).collect();
+    format!("undefined device symbols for {arch}:\n  {}\n", lines.join("\n  "))
+}

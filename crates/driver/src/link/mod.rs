@@ -1,0 +1,114 @@
+//! The `link` stage: a program's device code and the runtime, optimized together.
+
+mod error;
+pub mod hook;
+mod image;
+mod inputs;
+mod job;
+mod resolve;
+
+use std::{
+    ffi::OsString,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use pipeline_config::{Plan, Stage};
+use serde::{Deserialize, Serialize};
+use targets::Arch;
+
+pub(crate) use self::job::LinkJob;
+pub use self::{error::LinkError, image::Linkers, inputs::Input};
+use crate::{IoContext, Observer, Result, timings::StageTime, worker::Worker};
+
+/// The form of the stage's output.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Emit {
+    IrText,
+    Bitcode,
+    /// AMDGPU assembly, or PTX.
+    Assembly,
+    /// A code object or a cubin, ready to be loaded.
+    Image,
+}
+
+/// One link for one architecture.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Link {
+    pub arch: Arch,
+    /// Target features, such as `+xnack` or `+ptx88`.
+    pub features: Vec<String>,
+    pub inputs: Vec<Input>,
+    /// The runtime's archive.
+    pub runtime: PathBuf,
+    /// Symbols to link in and keep although nothing refers to them.
+    pub roots: Vec<String>,
+    /// Options for LLVM from clang's command line, after those of `link.llvm-args`.
+    pub llvm_args: Vec<String>,
+    /// Options that this stage does not know, for the linker that makes the image.
+    #[serde(skip)]
+    pub linker_args: Vec<OsString>,
+    pub emit: Emit,
+}
+
+pub struct Linked {
+    pub bytes: Vec<u8>,
+    /// OpenMPOpt's remarks, as LLVM prints them.
+    pub remarks: Vec<String>,
+    pub time: StageTime,
+}
+
+impl Link {
+    pub fn new(arch: Arch, runtime: PathBuf, emit: Emit) -> Self {
+        Self {
+            arch,
+            features: Vec::new(),
+            inputs: Vec::new(),
+            runtime,
+            roots: Vec::new(),
+            llvm_args: Vec::new(),
+            linker_args: Vec::new(),
+            emit,
+        }
+    }
+
+    pub fn run(
+        &self,
+        plan: &Plan,
+        linkers: &Linkers,
+        time_passes: bool,
+        observer: Observer<'_>,
+    ) -> Result<Linked> {
+        if !self.runtime.is_file() {
+            return Err(crate::Error::NoRuntime(self.runtime.clone()));
+        }
+        let scratch = scratch_folder()?;
+        let job = LinkJob { link: self.clone(), folder: scratch.path().into() };
+        let family = self.arch.family;
+        let worker = Worker { plan, stage: Stage::Link, family, time_passes, observer };
+        let (outcome, time) = worker.run(&job)?;
+        for (setting, function) in &outcome.rewrites {
+            observer.command(format!("link.{setting} in {function}"));
+        }
+        outcome.warnings.iter().for_each(|warning| observer.warn(warning));
+
+        let output = match self.emit {
+            Emit::Image => linkers.make_image(self, plan, &outcome, scratch.path(), observer)?,
+            _ => outcome.code.clone(),
+        };
+        Ok(Linked {
+            bytes: fs::read(&output).cannot("read", &output)?,
+            remarks: outcome.remarks,
+            time: StageTime { target: self.arch.to_string(), ..time },
+        })
+    }
+}
+
+/// Where `--timings` writes for the output `path`.
+pub fn timings_path(output: &Path) -> PathBuf {
+    output.with_added_extension("timings.json")
+}
+
+fn scratch_folder() -> Result<tempfile::TempDir> {
+    tempfile::TempDir::with_prefix("devicertl-").cannot("create a folder in", std::env::temp_dir())
+}

@@ -1,0 +1,150 @@
+//! Joins a link's inputs into one module, taking from archives what is needed.
+
+use std::collections::BTreeSet;
+
+use llvm::{Context, Module};
+use object::{Architecture, Object, ObjectSymbol};
+use targets::{Arch, Family};
+
+use super::{
+    Input, LinkError,
+    inputs::{self, Member},
+};
+use crate::Result;
+
+enum Code<'c> {
+    Ir(Module<'c>),
+    /// Compiled without `-foffload-lto`, so it can only be handed to the last linker.
+    Machine {
+        member: Member,
+        requires: BTreeSet<String>,
+    },
+}
+
+struct Unit<'c> {
+    code: Code<'c>,
+    provides: BTreeSet<String>,
+}
+
+pub(super) struct Program<'c> {
+    pub module: Module<'c>,
+    /// The objects that are machine code already.
+    pub objects: Vec<Member>,
+    /// What has to stay visible outside `module`.
+    pub roots: BTreeSet<String>,
+    /// What `objects` define.
+    pub provided_by_objects: BTreeSet<String>,
+    arch: Arch,
+    /// The members of archives that nothing has needed yet.
+    spare: Vec<Unit<'c>>,
+}
+
+impl<'c> Program<'c> {
+    pub fn new(context: &'c Context, arch: Arch, roots: &[String]) -> Self {
+        let module = context.empty_module("the linked program");
+        module.set_target(arch.family.triple(), &arch.family.description().data_layout);
+        Self {
+            module,
+            objects: Vec::new(),
+            roots: roots.iter().cloned().collect(),
+            provided_by_objects: BTreeSet::new(),
+            arch,
+            spare: Vec::new(),
+        }
+    }
+
+    /// Links a file now, or keeps an archive's members for [`Self::take_needed`].
+    pub fn add(&mut self, input: &Input) -> Result<()> {
+        for member in inputs::members(&input.path)? {
+            let is_spare = member.is_archived && !input.whole_archive;
+            let unit = self.read(member)?;
+            if is_spare { self.spare.push(unit) } else { self.link(unit)? }
+        }
+        Ok(())
+    }
+
+    /// Whether a member of an archive could define `symbol`.
+    pub fn can_provide(&self, symbol: &str) -> bool {
+        self.spare.iter().any(|unit| unit.provides.contains(symbol))
+    }
+
+    /// How many members of archives are not linked yet.
+    pub fn spare_count(&self) -> usize {
+        self.spare.len()
+    }
+
+    /// Links the members that define what is missing, except for the last `held_back` ones.
+    pub fn take_needed(&mut self, held_back: usize) -> Result<()> {
+        while self.spare.len() > held_back {
+            let provided = self.module.provided_symbols();
+            let wanted = self.module.required_symbols().into_keys().chain(self.roots.clone());
+            let missing: BTreeSet<_> = wanted
+                .filter(|it| !provided.contains(it) && !self.provided_by_objects.contains(it))
+                .collect();
+            let candidates = &self.spare[..self.spare.len() - held_back];
+            let Some(index) = candidates.iter().position(|it| !it.provides.is_disjoint(&missing))
+            else {
+                break;
+            };
+            let unit = self.spare.remove(index);
+            self.link(unit)?;
+        }
+        Ok(())
+    }
+
+    fn read(&self, member: Member) -> Result<Unit<'c>> {
+        if !member.bytes.starts_with(&object::elf::ELFMAG) {
+            let module = self.module.context().parse(&member.name, &member.bytes)?;
+            return Ok(Unit { provides: module.provided_symbols(), code: Code::Ir(module) });
+        }
+        let elf = object::File::parse(&*member.bytes);
+        let elf = elf.map_err(|cause| inputs::damaged(&member.name, cause))?;
+        // The library knows neither GPU's machine number.
+        if elf.architecture() != Architecture::Unknown {
+            let found = format!("{:?}", elf.architecture()).to_lowercase();
+            return Err(self.not_device_code(member.name, found).into());
+        }
+        let names = |is_undefined: bool| {
+            let global = elf.symbols().filter(|it| it.is_global());
+            let matching = global.filter(|it| it.is_undefined() == is_undefined);
+            matching.filter_map(|symbol| Some(symbol.name().ok()?.to_owned())).collect()
+        };
+        let (provides, requires) = (names(false), names(true));
+        Ok(Unit { provides, code: Code::Machine { member, requires } })
+    }
+
+    fn link(&mut self, unit: Unit<'c>) -> Result<()> {
+        match unit.code {
+            Code::Ir(module) => {
+                self.check_target(&module)?;
+                module.set_target(&self.module.triple(), &self.module.data_layout());
+                self.module.link(module)?;
+            }
+            Code::Machine { member, requires } => {
+                self.roots.extend(requires);
+                self.provided_by_objects.extend(unit.provides);
+                self.objects.push(member);
+            }
+        }
+        Ok(())
+    }
+
+    /// IR that names no target, or no processor, suits any.
+    fn check_target(&self, module: &Module<'_>) -> Result<(), LinkError> {
+        let (name, triple, wanted) = (module.name(), module.triple(), self.arch.to_string());
+        let family = Family::of_triple(&triple);
+        if family.is_none() && !triple.is_empty() {
+            return Err(self.not_device_code(name, triple));
+        }
+        let mut processors = module.attribute_values("target-cpu").into_iter();
+        let other_family = family.filter(|&it| it != self.arch.family).map(|_| triple);
+        match processors.find(|processor| *processor != wanted).or(other_family) {
+            Some(found) => Err(LinkError::WrongArch { name, found, wanted }),
+            None => Ok(()),
+        }
+    }
+
+    fn not_device_code(&self, name: String, found: String) -> LinkError {
+        LinkError::NotDeviceCode { name, found, arch: self.arch }
+    }
+}

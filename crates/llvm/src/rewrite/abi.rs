@@ -1,0 +1,103 @@
+//! What several rewrites need to know of the calls that clang 22 emits.
+
+use crate::edit::{Ir, Opcode, Value};
+
+const POINTER_BYTES: i64 = 8;
+const LARGEST_TEAM: i64 = 1024;
+
+/// Fields of a kernel's `ConfigurationEnvironmentTy`.
+const EXECUTION_MODE: usize = 2;
+const MAX_THREADS: usize = 4;
+const REDUCTION_DATA_SIZE: usize = 7;
+const REDUCTION_BUFFER_LENGTH: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Generic,
+    Spmd,
+}
+
+/// The constant through which a kernel tells the runtime and libomptarget how to launch it.
+pub struct KernelEnvironment<'m> {
+    variable: Value<'m>,
+    configuration: Value<'m>,
+}
+
+impl<'m> KernelEnvironment<'m> {
+    pub fn of(ir: Ir<'m>, kernel: Value<'m>) -> Option<Self> {
+        let [init] = calls_in(kernel, "__kmpc_target_init")[..] else { return None };
+        let [environment, _launch] = init.arguments()?;
+        let variable = ir.place(environment).base;
+        Some(Self { variable, configuration: variable.initializer()?.field(0)? })
+    }
+
+    /// `None` for a generic kernel that has been made SPMD, whose side effects are now guarded.
+    pub fn mode(&self) -> Option<Mode> {
+        match self.configuration.field(EXECUTION_MODE)?.as_int()? {
+            1 => Some(Mode::Generic),
+            2 => Some(Mode::Spmd),
+            _ => None,
+        }
+    }
+
+    /// No team of this kernel is larger.
+    pub fn max_threads(&self) -> u32 {
+        let limit = self.configuration.field(MAX_THREADS).and_then(Value::as_int);
+        limit.filter(|limit| (1..LARGEST_TEAM).contains(limit)).unwrap_or(LARGEST_TEAM) as u32
+    }
+
+    /// Spares libomptarget the allocation of a cross-team buffer at every launch.
+    pub fn drop_reduction_buffer(self) -> Option<()> {
+        let mut configuration = self.configuration;
+        for index in [REDUCTION_DATA_SIZE, REDUCTION_BUFFER_LENGTH] {
+            let zero = configuration.field(index)?.ty().constant(0);
+            configuration = configuration.with_field(index, zero);
+        }
+        self.variable.set_initializer(self.variable.initializer()?.with_field(0, configuration));
+        Some(())
+    }
+}
+
+/// The calls in `function` of functions whose name starts with `prefix`.
+pub fn calls_in<'m>(function: Value<'m>, prefix: &str) -> Vec<Value<'m>> {
+    let matches = |it: &Value| it.callee().is_some_and(|callee| callee.name().starts_with(prefix));
+    function.instructions().into_iter().filter(matches).collect()
+}
+
+/// The size of each variable in a local array of pointers, which is how clang passes the
+/// variables of a `reduction` or `copyprivate` clause.
+pub fn listed_sizes<'m>(ir: Ir<'m>, list: Value<'m>) -> Option<Vec<u64>> {
+    let list = Some(ir.place(list)).filter(|it| it.base.has_opcode(Opcode::LLVMAlloca))?;
+    let length = ir.object_size(list.base)? / POINTER_BYTES as u64;
+    let mut sizes = vec![None; usize::try_from(length).ok().filter(|&it| it <= 4096)?];
+    for access in list.base.accesses() {
+        if access.callee().is_some_and(|callee| callee.name().starts_with("__kmpc_")) {
+            continue;
+        }
+        let [value, address] = access.operands()[..] else { return None };
+        let slot = ir.place(address);
+        if !access.has_opcode(Opcode::LLVMStore)
+            || slot.base != list.base
+            || slot.offset % POINTER_BYTES != 0
+            || value.ty() != ir.pointer()
+        {
+            return None;
+        }
+        let size = variable_size(ir, value)?;
+        let entry = sizes.get_mut(usize::try_from(slot.offset / POINTER_BYTES).ok()?)?;
+        if entry.replace(size).is_some_and(|other| other != size) {
+            return None;
+        }
+    }
+    sizes.into_iter().collect::<Option<_>>().filter(|_| list.offset == 0)
+}
+
+/// The size of the variable that starts at `address`.
+pub fn variable_size<'m>(ir: Ir<'m>, address: Value<'m>) -> Option<u64> {
+    let place = Some(ir.place(ir.forwarded(address))).filter(|place| place.offset == 0)?;
+    if place.base.is_call_to("__kmpc_alloc_shared") {
+        let [bytes] = place.base.arguments()?;
+        return u64::try_from(bytes.as_int()?).ok();
+    }
+    ir.object_size(place.base)
+}

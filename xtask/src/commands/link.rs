@@ -1,0 +1,97 @@
+//! `link`: the link stage alone, on device bitcode or IR.
+
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use driver::{
+    Observer, RuntimeDir,
+    link::{Emit, Link, Linkers, timings_path},
+    timings::Timings,
+};
+use targets::Arch;
+
+use crate::{cli::PipelineArgs, ui::Ui};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  clang -O2 -fopenmp --offload-arch=gfx90a --config=target/devicertl/clang.cfg \\
+      --offload-device-only -emit-llvm -c dot.c -o dot.bc
+  devicertl link --arch gfx90a dot.bc -o dot.s
+  devicertl link --arch gfx90a --set link.slp=false --emit ir dot.bc -o -")]
+pub struct Args {
+    /// Device bitcode, IR text, or archives of them
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The GPU to link for, such as gfx90a or sm_90
+    #[arg(long, value_parser = driver::gpus::parse_arch)]
+    arch: Arch,
+    /// The file to write, or - for standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// What to write [default: ir for .ll and .bc, asm for .s and .ptx, else object]
+    #[arg(long, value_enum)]
+    emit: Option<Form>,
+    /// The runtime's folder [default: target/devicertl]
+    #[arg(long, value_name = "DIR")]
+    runtime: Option<PathBuf>,
+    /// Show the slowest passes, and write the time of each to OUT.timings.json
+    #[arg(long)]
+    timings: bool,
+    #[command(flatten)]
+    pipeline: PipelineArgs,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy)]
+enum Form {
+    /// Optimized IR: bitcode if OUT ends in .bc, else text
+    Ir,
+    /// AMDGPU assembly, or PTX
+    Asm,
+    /// A code object, or a cubin
+    Object,
+}
+
+pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
+    let plan = args.pipeline.plan()?;
+    let runtime = RuntimeDir::or_default(args.runtime.as_deref())?.archive(args.arch.family);
+    let extension = args.output.extension().map(|it| it.to_string_lossy().to_lowercase());
+    let emit = match (args.emit, extension.as_deref()) {
+        (Some(Form::Ir) | None, Some("bc")) => Emit::Bitcode,
+        (Some(Form::Ir), _) | (None, Some("ll")) => Emit::IrText,
+        (Some(Form::Asm), _) | (None, Some("s" | "ptx")) => Emit::Assembly,
+        (Some(Form::Object) | None, _) => Emit::Image,
+    };
+    let inputs = args.inputs.into_iter().map(Into::into).collect();
+    let link = Link { inputs, ..Link::new(args.arch, runtime, emit) };
+    let observer = Observer(&|event| ui.observe(event));
+    let linked = link.run(&plan, &Linkers::default(), args.timings, observer)?;
+
+    let mut output = args.output.as_path();
+    if output == "-" {
+        // A reader that has left, such as `head`, is no failure of ours.
+        _ = std::io::stdout().write_all(&linked.bytes);
+        output = "link".as_ref();
+    } else {
+        driver::write_whole(output, &linked.bytes)?;
+    }
+    if args.timings {
+        let (timings, path) = (Timings::new(vec![linked.time]), timings_path(output));
+        timings.write(&path)?;
+        show_timings(&timings, &path, ui);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn show_timings(timings: &Timings, path: &Path, ui: &Ui) {
+    const SHOWN: usize = 5;
+    for stage in &timings.stages {
+        let passes = stage.passes.iter().take(SHOWN);
+        let slowest: Vec<_> = passes.map(|it| format!("{} {:.3} s", it.name, it.seconds)).collect();
+        ui.status("Linked", format_args!("{} in {:.3} s", stage.target, stage.seconds));
+        ui.status("Slowest", slowest.join(", "));
+    }
+    ui.status("Wrote", path.display());
+}
