@@ -25,6 +25,8 @@ pub enum Command {
     Cc(commands::cc::Args),
     /// Run the link stage alone, on device bitcode or IR
     Link(commands::link::Args),
+    /// Run a program on a simulated GPU
+    Run(commands::run::Args),
     /// Show what each kernel of a program needs, or what a runtime build holds
     Report(commands::report::Args),
     /// Show the differences between two programs, builds or timings

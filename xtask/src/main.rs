@@ -33,6 +33,7 @@ fn dispatch(command: Command, ui: &Ui) -> anyhow::Result<ExitCode> {
         Command::BuildDevicertl(args) => commands::build::run(args, ui),
         Command::Cc(args) => commands::cc::run(args, ui),
         Command::Link(args) => commands::link::run(args, ui),
+        Command::Run(args) => commands::run::run(args, ui),
         Command::Report(args) => commands::report::run(args, ui),
         Command::Compare(args) => commands::compare::run(args, ui),
         Command::Bench(args) => commands::bench::run(args, ui),

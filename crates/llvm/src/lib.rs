@@ -12,6 +12,7 @@ mod ir;
 mod machine;
 mod module;
 mod passes;
+pub mod plain;
 mod program;
 mod rewrite;
 

@@ -9,5 +9,6 @@ pub mod doctor;
 pub mod hook;
 pub mod link;
 pub mod report;
+pub mod run;
 pub mod setup;
 pub mod worker;

@@ -1,0 +1,280 @@
+//! The compact form that the engine runs: steps over rows of 64-bit registers.
+//!
+//! Vectors, structures and wide integers are spread over several registers, so one IR instruction
+//! may become several steps. All functions lie in one list, and a position is an index into it.
+
+use std::{cell::Cell, rc::Rc};
+
+use llvm::plain::{Atomicity, Location, Ordering};
+
+use crate::{fault::FaultKind, lanes::Function};
+
+pub type Position = u32;
+
+/// A register of the current frame, or a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Register(u32),
+    Constant(u32),
+}
+
+impl Slot {
+    /// The first constant of every module.
+    pub const ZERO: Self = Self::Constant(0);
+
+    /// A later register of the same value.
+    pub fn plus(self, count: usize) -> Self {
+        match self {
+            Self::Register(first) => Self::Register(first + count as u32),
+            Self::Constant(_) => unreachable!("results go to registers"),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Code {
+    pub steps: Vec<Step>,
+    /// One row for each constant, with the same value in every lane.
+    pub constants: Vec<Cell<u64>>,
+    pub routines: Vec<Routine>,
+    pub locations: Vec<Location>,
+}
+
+/// A function's place in the code. Its parameters are its first registers.
+pub struct Routine {
+    pub name: String,
+    pub entry: Position,
+    pub registers: u32,
+}
+
+pub struct Step {
+    pub op: Op,
+    /// Whether this is the step that stands for its IR instruction in the statistics.
+    pub counted: bool,
+    pub location: Option<u32>,
+}
+
+/// From the values of one lane, fills in its results.
+pub type Combiner = Rc<dyn Fn(&[u64], &mut [u64])>;
+
+pub enum Op {
+    Copy {
+        to: Slot,
+        from: Slot,
+    },
+    Compute {
+        to: Slot,
+        from: [Slot; 3],
+        function: Function,
+    },
+    Combine {
+        to: Slot,
+        results: usize,
+        from: Box<[Slot]>,
+        function: Combiner,
+    },
+    Read {
+        to: Slot,
+        what: Special,
+    },
+
+    Load {
+        to: Slot,
+        at: Address,
+        atomicity: Atomicity,
+    },
+    Store {
+        from: Slot,
+        at: Address,
+        atomicity: Atomicity,
+    },
+    Modify {
+        to: Slot,
+        at: Address,
+        value: Slot,
+        function: Function,
+        atomicity: Atomicity,
+    },
+    /// Yields the old value, then whether it was the expected one.
+    Swap {
+        to: Slot,
+        at: Address,
+        expected: Slot,
+        new: Slot,
+        success: Atomicity,
+        failure: Ordering,
+    },
+    Fence(Atomicity),
+    CopyMemory {
+        to: Address,
+        from: Address,
+        bytes: Slot,
+    },
+    FillMemory {
+        to: Address,
+        value: Slot,
+        bytes: Slot,
+    },
+    /// Yields `window` plus the offset of the new object.
+    Alloca {
+        to: Slot,
+        bytes: Slot,
+        alignment: u32,
+        window: u64,
+    },
+    SaveStack {
+        to: Slot,
+    },
+    RestoreStack {
+        from: Slot,
+    },
+
+    Jump(Edge),
+    /// The first edge is for true.
+    Branch {
+        condition: Slot,
+        edges: Box<[Edge; 2]>,
+    },
+    Switch {
+        value: Slot,
+        cases: Box<[(u64, Edge)]>,
+        default: Box<Edge>,
+    },
+    /// The one back edge of a loop, after all its blocks: lanes meet here before they go round.
+    Repeat {
+        header: Position,
+    },
+    Call {
+        to: Slot,
+        results: u32,
+        callee: Slot,
+        arguments: Box<[Slot]>,
+    },
+    Return(Box<[Slot]>),
+    Exit,
+
+    /// Without a count, it waits for the whole team.
+    Barrier {
+        name: Slot,
+        threads: Option<Slot>,
+        aligned: bool,
+    },
+    /// With `members`, each lane waits for the lanes that it names; without, the active ones act.
+    Exchange {
+        to: Slot,
+        kind: Exchange,
+        members: Option<Slot>,
+        from: [Slot; 3],
+    },
+    Sleep,
+    Assume(Slot),
+    Service {
+        to: Slot,
+        service: Service,
+        arguments: Box<[Slot]>,
+    },
+    Stop(FaultKind, Box<str>),
+}
+
+/// Where a branch goes, and the copies that stand for the phis there.
+#[derive(Default)]
+pub struct Edge {
+    pub target: Position,
+    pub copies: Box<[(Slot, Slot)]>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Address {
+    pub pointer: Slot,
+    pub offset: u32,
+    /// For a pointer into shared or private memory, what makes it a flat one; else 0.
+    pub window: u64,
+    pub bits: u32,
+}
+
+impl Address {
+    #[inline]
+    pub fn bytes(&self) -> u64 {
+        self.bits.div_ceil(8).into()
+    }
+
+    #[inline]
+    pub fn flat(&self, pointer: u64) -> u64 {
+        let address = pointer.wrapping_add(self.offset.into());
+        if self.window == 0 { address } else { self.window | u64::from(address as u32) }
+    }
+}
+
+/// What the hardware tells a thread. A number is an axis.
+#[derive(Clone, Copy)]
+pub enum Special {
+    Thread(usize),
+    Threads(usize),
+    Team(usize),
+    Teams(usize),
+    Lane,
+    Warp,
+    ActiveLanes,
+    Clock,
+    Launch,
+    Arguments,
+    ImplicitArguments,
+    DispatchPacket,
+    SharedTableRow,
+    DynamicSharedBytes,
+}
+
+/// An operation across the lanes of a warp.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Exchange {
+    /// `bar.warp.sync` and `wave.barrier`.
+    Meet,
+    Ballot,
+    All,
+    Any,
+    Uniform,
+    Match,
+    FirstLane,
+    ReadLane,
+    Permute,
+    /// NVPTX's `shfl`, whose operands are the value, the lane or distance, and the bounds.
+    Shuffle(Shuffle),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shuffle {
+    Index,
+    Up,
+    Down,
+    Butterfly,
+}
+
+/// A function that NVIDIA's driver supplies.
+#[derive(Clone, Copy)]
+pub enum Service {
+    Malloc,
+    Free,
+    Printf,
+    AssertFail,
+}
+
+impl Code {
+    pub fn routine_at(&self, position: Position) -> &Routine {
+        &self.routines[self.routines.partition_point(|routine| routine.entry <= position) - 1]
+    }
+
+    /// The function and the source lines of a position, innermost first.
+    pub fn describe(&self, position: Position) -> Vec<String> {
+        let name = &self.routine_at(position).name;
+        let first = self.steps[position as usize].location.map(|at| &self.locations[at as usize]);
+        let chain = std::iter::successors(first, |at| Some(&self.locations[at.inlined_at?]));
+        let mut lines: Vec<_> = (chain.filter(|at| at.line != 0))
+            .map(|at| format!("at {}:{}:{}", at.file, at.line, at.column))
+            .collect();
+        match lines.last_mut() {
+            Some(outermost) => *outermost += &format!(" in {name}"),
+            None => lines.push(format!("in {name}")),
+        }
+        lines
+    }
+}

@@ -1,0 +1,133 @@
+//! Shuffles, votes and barriers among the lanes of a warp.
+
+use super::{
+    turn::{Flow, Outcome, Turn},
+    warp::Wait,
+};
+use crate::{
+    code::{Exchange, Shuffle, Slot},
+    fault::{Fault, FaultKind},
+    lanes::{MAX_LANES, Mask, lanes, matching},
+    races,
+};
+
+/// What a lane brings to an exchange.
+#[derive(Clone, Copy)]
+pub struct Offer {
+    kind: Exchange,
+    members: Mask,
+    values: [u64; 3],
+    /// The register for its result, counted from the start of the warp's.
+    row: Slot,
+}
+
+/// What a lane reads from one that takes no part in a shuffle.
+const UNDEFINED: u64 = 0xa5a5_a5a5;
+
+impl Turn<'_> {
+    pub fn exchange(
+        &mut self,
+        to: Slot,
+        kind: Exchange,
+        members: Option<Slot>,
+        from: [Slot; 3],
+    ) -> Outcome<Flow> {
+        let (mask, from) = (self.group.mask, from.map(|slot| self.row(slot)));
+        let (members, row) =
+            (members.map(|slot| self.row(slot)), to.plus(self.group.frame.first_row as usize));
+        let offer = |lane: usize| Offer {
+            kind,
+            members: members.map_or(mask, |members| members[lane].get()),
+            values: from.map(|row| row[lane].get()),
+            row,
+        };
+        self.warp.offers.resize(MAX_LANES, offer(0));
+        lanes(mask).for_each(|lane| self.warp.offers[lane] = offer(lane));
+        if let Some(lane) = lanes(mask).find(|&lane| offer(lane).members >> lane & 1 == 0) {
+            self.culprits = Some(1 << lane);
+            let detail =
+                format!("the member mask {:#x} leaves out the lane itself", offer(lane).members);
+            return Err(Fault::new(FaultKind::InvalidBarrier, detail));
+        }
+        let live = self.warp.live;
+        if members.is_none_or(|members| matching(members, mask, |its| its & live == mask) == mask) {
+            self.complete(mask);
+            return Ok(Flow::Next);
+        }
+        self.warp.offering |= mask;
+        self.complete_exchanges();
+        self.group.wait = if self.warp.offering & mask == 0 { Wait::Ready } else { Wait::Lanes };
+        self.group.position += 1;
+        Ok(Flow::Moved)
+    }
+
+    /// Carries out each exchange whose live members have all come, from whatever position.
+    pub fn complete_exchanges(&mut self) {
+        let before = self.warp.offering;
+        let mut unseen = before;
+        while let Some(first) = lanes(unseen).next() {
+            let Offer { kind, members, .. } = self.warp.offers[first];
+            let is_alike = |&lane: &usize| {
+                self.warp.offers[lane].kind == kind && self.warp.offers[lane].members == members
+            };
+            let present = lanes(unseen).filter(is_alike).fold(0, |all, lane| all | 1 << lane);
+            unseen &= !present;
+            if present == members & self.warp.live {
+                self.complete(present);
+                self.warp.offering &= !present;
+            }
+        }
+        let offering = self.warp.offering;
+        if offering != before {
+            self.warp.wake(|group| group.wait == Wait::Lanes && group.mask & offering == 0);
+        }
+    }
+
+    fn complete(&mut self, members: Mask) {
+        let (offers, first) = (&self.warp.offers, members.trailing_zeros() as usize);
+        if offers[first].kind == Exchange::Meet {
+            if let Some(clocks) = &mut self.warp.clocks {
+                races::meet(&mut [(clocks, members)], races::Level::Warp, !self.device.lockstep);
+            }
+            return;
+        }
+        let width = self.device.warp_size as u64;
+        let of = |lane: u64| (members >> lane & 1 != 0).then(|| offers[lane as usize].values[0]);
+        let having = |value| {
+            lanes(members).fold(0, |all, l| all | Mask::from(offers[l].values[0] == value) << l)
+        };
+        let votes = members & !having(0);
+        for lane in lanes(members) {
+            let Offer { kind, values: [own, selector, bounds], row, .. } = offers[lane];
+            let result = match kind {
+                Exchange::Meet | Exchange::Ballot => votes,
+                Exchange::All => (votes == members).into(),
+                Exchange::Any => (votes != 0).into(),
+                Exchange::Uniform => (votes == 0 || votes == members).into(),
+                Exchange::Match => having(own),
+                Exchange::FirstLane => offers[first].values[0],
+                Exchange::ReadLane => of(offers[first].values[1] % width).unwrap_or(0),
+                Exchange::Permute => of(selector / 4 % width).unwrap_or(0),
+                Exchange::Shuffle(mode) => {
+                    of(source_lane(mode, lane as i64, selector as i64, bounds as i64))
+                        .unwrap_or(UNDEFINED)
+                }
+            };
+            self.row_in(row, 0)[lane].set(result);
+        }
+    }
+}
+
+/// The lane that `shfl` reads: the lane itself, where the one asked for is out of its segment.
+fn source_lane(mode: Shuffle, lane: i64, selector: i64, bounds: i64) -> u64 {
+    let (selector, clamp, segment) = (selector & 31, bounds & 31, bounds >> 8 & 31);
+    let limit = lane & segment | clamp & !segment;
+    let source = match mode {
+        Shuffle::Up => lane - selector,
+        Shuffle::Down => lane + selector,
+        Shuffle::Butterfly => lane ^ selector,
+        Shuffle::Index => lane & segment | selector & !segment,
+    };
+    let is_inside = if mode == Shuffle::Up { source >= limit } else { source <= limit };
+    (if is_inside { source } else { lane }) as u64
+}

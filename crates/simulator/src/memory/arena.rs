@@ -1,0 +1,109 @@
+//! The device's side of the sparse file that the stand-in drivers map into the program.
+#![allow(unsafe_code, reason = "memory that another process shares has no safe wrapper")]
+
+use std::{
+    fs::File,
+    io,
+    ops::Range,
+    os::fd::{AsRawFd, FromRawFd},
+    process, ptr,
+};
+
+use crate::protocol::{ARENA_BASE, ARENA_BYTES};
+
+/// The host may use the memory at any time, so it is reached only through raw pointers.
+pub struct Arena {
+    file: File,
+    start: *mut u8,
+}
+
+impl Arena {
+    pub fn new() -> io::Result<Self> {
+        // SAFETY: the name is a C string.
+        let descriptor = unsafe { libc::memfd_create(c"device".as_ptr(), libc::MFD_CLOEXEC) };
+        if descriptor < 0 {
+            return Err(io::Error::last_os_error());
+        }
+        // SAFETY: the descriptor is new, and has no other owner.
+        let file = unsafe { File::from_raw_fd(descriptor) };
+        file.set_len(ARENA_BYTES)?;
+        let (size, access) = (ARENA_BYTES as usize, libc::PROT_READ | libc::PROT_WRITE);
+        // SAFETY: the kernel picks an unused range.
+        let start =
+            unsafe { libc::mmap(ptr::null_mut(), size, access, libc::MAP_SHARED, descriptor, 0) };
+        if start == libc::MAP_FAILED {
+            return Err(io::Error::last_os_error());
+        }
+        Ok(Self { file, start: start.cast() })
+    }
+
+    /// The name by which another process opens the file.
+    pub fn path(&self) -> String {
+        format!("/proc/{}/fd/{}", process::id(), self.file.as_raw_fd())
+    }
+
+    #[inline]
+    fn pointer(&self, address: u64, bytes: u64) -> *mut u8 {
+        let offset = address.wrapping_sub(ARENA_BASE);
+        assert!(offset < ARENA_BYTES && bytes <= ARENA_BYTES - offset);
+        self.start.wrapping_add(offset as usize)
+    }
+
+    /// Reads up to eight bytes, all at once if they are an aligned word.
+    #[inline]
+    pub fn read(&self, address: u64, bytes: u64) -> u64 {
+        let at = self.pointer(address, bytes);
+        // SAFETY: `pointer` checked the range, and the guards check the alignment.
+        unsafe {
+            match bytes {
+                4 if address.is_multiple_of(4) => at.cast::<u32>().read_volatile().into(),
+                8 if address.is_multiple_of(8) => at.cast::<u64>().read_volatile(),
+                _ => (0..bytes as usize)
+                    .rfold(0, |value, i| value << 8 | u64::from(at.add(i).read_volatile())),
+            }
+        }
+    }
+
+    #[inline]
+    pub fn write(&self, address: u64, bytes: u64, value: u64) {
+        let at = self.pointer(address, bytes);
+        // SAFETY: as in `read`.
+        unsafe {
+            match bytes {
+                4 if address.is_multiple_of(4) => at.cast::<u32>().write_volatile(value as u32),
+                8 if address.is_multiple_of(8) => at.cast::<u64>().write_volatile(value),
+                _ => (0..bytes as usize)
+                    .for_each(|i| at.add(i).write_volatile(value.to_le_bytes()[i])),
+            }
+        }
+    }
+
+    pub fn write_all(&self, address: u64, bytes: &[u8]) {
+        let at = self.pointer(address, bytes.len() as u64);
+        // SAFETY: `pointer` checked the range, and no slice points into the mapping.
+        unsafe { at.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) }
+    }
+
+    pub fn fill(&self, address: u64, bytes: u64, value: u8) {
+        // SAFETY: `pointer` checked the range.
+        unsafe { self.pointer(address, bytes).write_bytes(value, bytes as usize) }
+    }
+
+    /// Gives the whole pages of a range back to the system.
+    pub fn discard(&self, range: Range<u64>) {
+        const PAGE: u64 = 4096;
+        let (first, end) = (range.start.next_multiple_of(PAGE), range.end / PAGE * PAGE);
+        if let Some(bytes @ 1..) = end.checked_sub(first) {
+            let at = self.pointer(first, bytes);
+            // SAFETY: the pages stay mapped, and read as zeros.
+            unsafe { libc::madvise(at.cast(), bytes as usize, libc::MADV_REMOVE) };
+        }
+    }
+}
+
+impl Drop for Arena {
+    fn drop(&mut self) {
+        // SAFETY: this is the mapping that `new` made, and no pointer into it outlives `self`.
+        unsafe { libc::munmap(self.start.cast(), ARENA_BYTES as usize) };
+    }
+}

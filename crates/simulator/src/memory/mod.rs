@@ -1,0 +1,45 @@
+//! The three kinds of memory, and the flat addresses that cover them all.
+
+mod arena;
+mod global;
+mod private;
+mod shared;
+
+pub use global::{GlobalMemory, Owner};
+pub use private::PrivateMemory;
+pub use shared::{SharedLayout, SharedMemory};
+
+/// A flat address with one of these high halves holds an offset, or a function's number.
+pub const SHARED_WINDOW: u64 = 1 << 48;
+pub const PRIVATE_WINDOW: u64 = 2 << 48;
+pub const FUNCTION_WINDOW: u64 = 3 << 48;
+
+/// What fresh memory holds, so that reading it before writing it does not go unnoticed.
+const GARBAGE: u8 = 0xa5;
+
+/// The unused bytes between two objects in shared or private memory.
+pub const RED_ZONE: u64 = 32;
+
+#[inline]
+pub fn window(address: u64) -> u64 {
+    address & !0xffff_ffff
+}
+
+/// The window of one of LLVM's address spaces, or 0 if its pointers are flat already.
+pub fn window_of_space(space: u32) -> u64 {
+    match space {
+        3 => SHARED_WINDOW,
+        5 => PRIVATE_WINDOW,
+        _ => 0,
+    }
+}
+
+/// A little-endian value of up to eight bytes.
+#[inline]
+pub fn value_of(bytes: &[u8]) -> u64 {
+    match *bytes {
+        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+        [a, b, c, d, e, f, g, h] => u64::from_le_bytes([a, b, c, d, e, f, g, h]),
+        _ => bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)),
+    }
+}

@@ -1,0 +1,183 @@
+//! How fences, atomics and barriers pass on what threads know to have happened.
+//!
+//! A release takes a snapshot of what its thread knows, for each level up to its scope. An atomic
+//! write leaves the snapshots at its address, an atomic read picks up those that its scope and
+//! place allow, and an acquire makes them known. So both sides' scopes must cover the other thread.
+
+use std::collections::BTreeMap;
+
+use llvm::plain::{Atomicity, Ordering, Scope};
+
+use super::clock::{Clock, Joiner};
+use crate::lanes::{Mask, lanes};
+
+/// A set of threads that can synchronize with each other.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Warp,
+    Team,
+    Device,
+}
+
+fn levels(scope: Scope) -> &'static [Level] {
+    &[Level::Warp, Level::Team, Level::Device][..(scope as usize).min(3)]
+}
+
+fn acquires(ordering: Ordering) -> bool {
+    matches!(ordering, Ordering::Acquire | Ordering::AcquireRelease)
+}
+
+fn releases(ordering: Ordering) -> bool {
+    matches!(ordering, Ordering::Release | Ordering::AcquireRelease)
+}
+
+/// What a thread knew at a release, and its warp's time then, or 0 if there has been none.
+#[derive(Clone, Default)]
+struct Snapshot {
+    known: Clock,
+    time: u32,
+}
+
+#[derive(Clone, Default)]
+struct Thread {
+    known: Clock,
+    released: [Snapshot; 3],
+    /// What an acquire at each level would make known.
+    observed: [Clock; 3],
+}
+
+pub struct WarpClocks {
+    pub ticket: u64,
+    /// Its number among all warps, and that of its team's first warp.
+    pub serial: u32,
+    pub team: u32,
+    /// Goes up with each release.
+    pub time: u32,
+    threads: Vec<Thread>,
+}
+
+/// What has been released at one address, for each warp, each team and the device.
+#[derive(Default)]
+pub struct Mailbox(BTreeMap<(Level, u32), Clock>);
+
+impl WarpClocks {
+    pub fn new(ticket: u64, serial: u32, team: u32, width: usize) -> Self {
+        Self { ticket, serial, team, time: 1, threads: vec![Thread::default(); width] }
+    }
+
+    pub fn known(&self, lane: usize) -> &Clock {
+        &self.threads[lane].known
+    }
+
+    fn key(&self, level: Level) -> (Level, u32) {
+        (level, [self.serial, self.team, 0][level as usize])
+    }
+
+    pub fn fence(&mut self, mask: Mask, Atomicity { ordering, scope }: Atomicity) {
+        if acquires(ordering) {
+            for &level in levels(scope) {
+                let mut joiner = Joiner::default();
+                for lane in lanes(mask) {
+                    let Thread { known, observed, .. } = &mut self.threads[lane];
+                    joiner.join(known, &std::mem::take(&mut observed[level as usize]));
+                }
+            }
+        }
+        if releases(ordering) {
+            for lane in lanes(mask) {
+                let Thread { known, released, .. } = &mut self.threads[lane];
+                released[..levels(scope).len()]
+                    .fill(Snapshot { known: known.clone(), time: self.time });
+            }
+            self.time += 1;
+        }
+    }
+
+    /// The reading half of an atomic operation.
+    pub fn read(
+        &mut self,
+        lane: usize,
+        mailbox: &Mailbox,
+        Atomicity { ordering, scope }: Atomicity,
+    ) {
+        for &level in levels(scope) {
+            if let Some(left) = mailbox.0.get(&self.key(level)) {
+                let Thread { known, observed, .. } = &mut self.threads[lane];
+                if acquires(ordering) { known } else { &mut observed[level as usize] }.join(left);
+            }
+        }
+    }
+
+    /// The writing half. A release covers this write alone, unlike a fence.
+    pub fn write(
+        &mut self,
+        lane: usize,
+        mailbox: &mut Mailbox,
+        Atomicity { ordering, scope }: Atomicity,
+    ) {
+        let thread = &self.threads[lane];
+        let now = Snapshot { known: thread.known.clone(), time: self.time };
+        for &level in levels(scope) {
+            let snapshot = if releases(ordering) { &now } else { &thread.released[level as usize] };
+            if snapshot.time != 0 {
+                let left = mailbox.0.entry(self.key(level)).or_default();
+                left.join(&snapshot.known);
+                left.advance(self.serial, 1 << lane, snapshot.time);
+            }
+        }
+        self.time += u32::from(releases(ordering));
+    }
+
+    /// Adds what some lanes have released at a level to a clock.
+    fn contribute(&self, mask: Mask, level: Level, all: &mut Clock) {
+        let snapshot = |lane: usize| &self.threads[lane].released[level as usize];
+        let mut rest = mask;
+        while let Some(first) = lanes(rest).next().map(snapshot) {
+            let is_alike = |&lane: &usize| {
+                snapshot(lane).time == first.time && snapshot(lane).known.is(&first.known)
+            };
+            let alike = lanes(rest).filter(is_alike).fold(0, |alike, lane| alike | 1 << lane);
+            all.join(&first.known);
+            all.advance(self.serial, alike, first.time);
+            rest &= !alike;
+        }
+    }
+}
+
+/// Lanes meet at a barrier. NVPTX's orders their memory accesses; AMDGPU's only passes on what
+/// fences before it released to fences after it.
+pub fn meet(members: &mut [(&mut WarpClocks, Mask)], level: Level, orders_memory: bool) {
+    let mut all = Clock::default();
+    for (warp, mask) in members.iter_mut() {
+        if orders_memory {
+            let mut last = Clock::default();
+            for known in lanes(*mask).map(|lane| warp.known(lane)) {
+                if !known.is(&last) {
+                    all.join(known);
+                    last = known.clone();
+                }
+            }
+            all.advance(warp.serial, *mask, warp.time);
+            warp.time += 1;
+        } else {
+            warp.contribute(*mask, level, &mut all);
+        }
+    }
+    let mut joiner = Joiner::default();
+    for (warp, mask) in members.iter_mut() {
+        for lane in lanes(*mask) {
+            let Thread { known, observed, .. } = &mut warp.threads[lane];
+            if orders_memory {
+                *known = all.clone();
+            } else {
+                joiner.join(&mut observed[level as usize], &all);
+            }
+        }
+    }
+    // A fence of a wavefront's scope is enough for the lanes of one wave.
+    if !orders_memory && level == Level::Team {
+        for member in members.chunks_mut(1) {
+            meet(member, Level::Warp, false);
+        }
+    }
+}

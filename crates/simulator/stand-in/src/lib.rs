@@ -1,0 +1,43 @@
+//! Takes the place of `libcuda.so` and `libhsa-runtime64.so` in a simulated program.
+//!
+//! It passes libomptarget's requests to the `devicertl` process, which holds the engine and LLVM.
+//! Device memory is a file that both processes map. Every operation ends before its call returns,
+//! so streams, events and signals have nothing to wait for, and kernels overlap exactly when
+//! several host threads launch them.
+#![allow(unsafe_code, non_snake_case)]
+
+/// Defines driver functions. Each returns `$status`, or else 0 for success.
+///
+/// Their bodies are sound for any caller that keeps to the driver's documented interface: that
+/// is what makes each pointer valid for what is read or written through it.
+macro_rules! driver {
+    ($(fn $name:ident($($parameter:tt: $type:ty),* $(,)?) $(-> $status:ty)? $body:block)*) => {$(
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name($($parameter: $type),*) -> driver!(@type $($status)?) {
+            #[allow(unused_unsafe)]
+            // SAFETY: see the macro's notes.
+            let result = unsafe { $body };
+            driver!(@result result $($status)?)
+        }
+    )*};
+    (@type) => { u32 };
+    (@type $status:ty) => { $status };
+    (@result $result:ident) => {{ let () = $result; 0 }};
+    (@result $result:ident $status:ty) => { $result };
+}
+
+/// Defines driver functions that ignore their arguments, as C's calling convention allows.
+macro_rules! constant {
+    ($status:expr => $($name:ident)*) => {$(
+        #[unsafe(no_mangle)]
+        extern "C" fn $name() -> u32 {
+            $status
+        }
+    )*};
+}
+
+mod cuda;
+mod device;
+mod hsa;
+mod hsa_queue;
+mod protocol;

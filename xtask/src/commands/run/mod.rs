@@ -1,0 +1,114 @@
+//! `run`: runs a program on a simulated GPU.
+
+mod source;
+
+use std::{
+    ffi::OsString,
+    os::unix::process::ExitStatusExt,
+    path::{self, PathBuf},
+    process::{Command, ExitCode},
+};
+
+use anyhow::{Context, bail, ensure};
+use driver::IoContext;
+use simulator::{FAULT_STATUS, KernelStatistics, Options, Run, Statistics};
+use targets::Arch;
+
+use self::source::Language;
+use crate::ui::Ui;
+
+const EXAMPLES: &str = "\
+The exit status is the program's, or 70 if the simulator stopped it.
+
+Examples:
+  devicertl run --arch gfx90a examples/kernels/dot.c
+  devicertl run --arch sm_90 --cflags '-O0 -g' --check-races --seed 3 solver.cpp
+  devicertl run --arch gfx1100 --stats ./solver -- 65536";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The GPU to simulate, such as gfx90a, gfx1100 or sm_90
+    #[arg(long, value_parser = driver::gpus::parse_arch)]
+    arch: Arch,
+    /// Link a source with the runtime in this folder [default: target/devicertl, built if needed]
+    #[arg(long, value_name = "DIR")]
+    runtime: Option<PathBuf>,
+    /// More flags for the compiler, after -O2, split as a shell would
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
+    cflags: Vec<String>,
+    /// Let warps take turns in a random order that this number repeats
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Stop at the first data race
+    #[arg(long)]
+    check_races: bool,
+    /// Show what each kernel executed, on standard error
+    #[arg(long)]
+    stats: bool,
+    /// Write what each kernel executed as JSON
+    #[arg(long, value_name = "FILE")]
+    stats_json: Option<PathBuf>,
+    /// Stop a launch after this many warp instructions
+    #[arg(long, value_name = "N", default_value_t = 2_000_000_000)]
+    budget: u64,
+    /// A C, C++ or Fortran source, or a program
+    #[arg(value_name = "SOURCE|PROGRAM")]
+    input: PathBuf,
+    /// The program's arguments
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<OsString>,
+}
+
+pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
+    let input = &args.input;
+    ensure!(input.metadata().cannot("read", input)?.is_file(), "{} is not a file", input.display());
+    let folder = tempfile::tempdir().cannot("create a folder in", std::env::temp_dir())?;
+    let program = match Language::of(input) {
+        Some(language) => source::compile(&args, language, folder.path(), ui)?,
+        None if args.runtime.is_some() || !args.cflags.is_empty() => bail!(
+            "--runtime and --cflags apply to a source, and {} is not named like one",
+            input.display()
+        ),
+        None => path::absolute(input).cannot("find", input)?,
+    };
+
+    let mut command = Command::new(program);
+    command.args(&args.arguments);
+    let Args { arch, seed, check_races, budget, .. } = args;
+    let Run { result, statistics } =
+        simulator::run(command, &Options { arch, seed, check_races, budget })?;
+    if args.stats {
+        show(&statistics, ui);
+    }
+    if let Some(path) = &args.stats_json {
+        let json = serde_json::to_string_pretty(&statistics).context("cannot encode the counts")?;
+        driver::write_whole(path, json + "\n")?;
+    }
+    Ok(match result {
+        Ok(status) => {
+            status.signal().inspect(|_| ui.warn(format_args!("the program ended by {status}")));
+            // As a shell reports a signal.
+            ExitCode::from(
+                status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8,
+            )
+        }
+        Err(error) => {
+            ui.error(&error.into());
+            ExitCode::from(FAULT_STATUS)
+        }
+    })
+}
+
+fn show(statistics: &Statistics, ui: &Ui) {
+    if ui.is_json() {
+        return ui.event("statistics", statistics);
+    }
+    for kernel @ KernelStatistics { name, .. } in &statistics.kernels {
+        let lines = kernel.counts().map(|(what, count)| format!("\n{count:>12} {what}"));
+        ui.status(
+            "Simulated",
+            format_args!("{name} on {}{}", statistics.architecture, lines.concat()),
+        );
+    }
+}
