@@ -101,7 +101,7 @@ impl Results {
     }
 
     /// The distinct values of a field, in the order of the rows.
-    pub(super) fn distinct<'a>(&'a self, field: fn(&Row) -> &String) -> Vec<&'a String> {
+    pub(super) fn distinct(&self, field: fn(&Row) -> &String) -> Vec<&String> {
         let mut values = Vec::new();
         for value in self.rows.iter().map(field) {
             if !values.contains(&value) {

@@ -104,7 +104,7 @@ impl<'a> Builder<'a> {
     pub fn runnable(&self, program: &Program) -> Result<PathBuf> {
         let output = self.place("programs", program)?;
         let mut link = self.link_command(program, &output)?;
-        link.args(["-Xoffload-linker", "-mllvm=-lto-embed-bitcode=optimized", WRAP]);
+        link.args(simulator::EMBED_FLAGS).arg(WRAP);
         run(link.arg(self.scratch.join("timer.o")), self.ui)?;
         Ok(output)
     }
