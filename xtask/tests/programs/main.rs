@@ -71,7 +71,8 @@ fn build_and_run(program: &Program, build: &Build) -> Result<(), Failed> {
 }
 
 fn compile(program: &Program, build: &Build, executable: &Path) -> Result<(), Failed> {
-    let runtime = if build.checks_assumptions { support::debug_runtime() } else { support::runtime() };
+    let runtime =
+        if build.checks_assumptions { support::debug_runtime() } else { support::runtime() };
     let runtime = RuntimeDir::new(runtime);
     let is_fortran = program.compiler() == "flang";
     let config = if is_fortran { runtime.flang_config() } else { runtime.clang_config() };
@@ -87,5 +88,9 @@ fn compile(program: &Program, build: &Build, executable: &Path) -> Result<(), Fa
         .args(["-lm", "-o"])
         .arg(executable)
         .output()?;
-    if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }
+    if output.status.success() {
+        Ok(())
+    } else {
+        Err(String::from_utf8_lossy(&output.stderr).into())
+    }
 }

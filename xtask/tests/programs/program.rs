@@ -47,8 +47,10 @@ impl Program {
     }
 
     fn described_by(source: &str) -> Self {
-        let mut program = Self { takes_a_size: source.contains("problem_size("), ..Self::default() };
-        let comment = source.lines().map_while(|line| line.strip_prefix("// ").or(line.strip_prefix("! ")));
+        let mut program =
+            Self { takes_a_size: source.contains("problem_size("), ..Self::default() };
+        let comment =
+            source.lines().map_while(|line| line.strip_prefix("// ").or(line.strip_prefix("! ")));
         for (key, value) in comment.filter_map(|line| line.split_once(": ")) {
             match key.split(' ').collect::<Vec<_>>()[..] {
                 ["flags"] => program.flags.extend(value.split_whitespace().map(String::from)),

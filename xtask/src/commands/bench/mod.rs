@@ -205,7 +205,7 @@ fn measure_program(
     };
     if let Err(error) = fill_in() {
         ui.warn(format_args!("{program}: {error:#}"));
-        row.failure = Some(error.to_string());
+        row.failure = error.to_string().lines().next().map(str::to_owned);
     }
     row
 }

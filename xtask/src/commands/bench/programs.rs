@@ -9,7 +9,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, bail};
 use driver::{
     IoContext, RuntimeDir,
     toolchain::{Clang, Problem, Vendors},
@@ -169,7 +169,7 @@ pub fn own_command(name: &str) -> Result<Command> {
 }
 
 /// Runs a command, and returns the CPU seconds that it and its children took. If it fails, the
-/// error is its first complaint, caused by all that it printed.
+/// error is what it printed, from its first error on.
 pub fn run(command: &mut Command, ui: &Ui) -> Result<f64> {
     ui.command(format_args!("{command:?}"));
     let (mut reader, writer) = std::io::pipe()?;
@@ -183,8 +183,8 @@ pub fn run(command: &mut Command, ui: &Ui) -> Result<f64> {
     if end.status.success() {
         return Ok((end.rusage.utime + end.rusage.stime).as_secs_f64());
     }
-    let output = String::from_utf8_lossy(&output).trim().to_owned();
-    let complaint = output.lines().find(|line| line.contains("error")).or(output.lines().next());
-    let complaint = complaint.map_or_else(|| end.status.to_string(), |line| line.trim().to_owned());
-    Err(anyhow!(output).context(complaint))
+    let output = String::from_utf8_lossy(&output);
+    let errors = output.find("error: ").map(|at| output[..at].rfind('\n').map_or(0, |end| end + 1));
+    let complaint = output[errors.unwrap_or(0)..].trim().trim_start_matches("error: ");
+    bail!(if complaint.is_empty() { end.status.to_string() } else { complaint.to_owned() })
 }
