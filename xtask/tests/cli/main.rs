@@ -5,6 +5,7 @@ mod support;
 
 mod bench;
 mod doctor;
+mod openmp_support;
 mod report;
 mod setup;
 mod tidy;

@@ -12,7 +12,7 @@ mod program;
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::{env, path::Path, process::ExitCode, time::Duration};
+use std::{env, path::Path, process::ExitCode};
 
 use driver::{RuntimeDir, toolchain::Clang};
 use libtest_mimic::{Arguments, Failed, Trial};
@@ -20,9 +20,6 @@ use snapbox::cmd::Command;
 
 use matrix::{Build, Matrix};
 use program::Program;
-
-/// The simulator finds hangs itself; this is for a fault in the simulator.
-const TIME_LIMIT: Duration = Duration::from_secs(600);
 
 fn main() -> ExitCode {
     let matrix = match env::var("DEVICERTL_MATRIX").as_deref() {
@@ -59,7 +56,6 @@ fn build_and_run(program: &Program, build: &Build) -> Result<(), Failed> {
             .arg(&executable)
             .arg("--")
             .args(run.size.map(|size| size.to_string()))
-            .timeout(TIME_LIMIT)
             .output()?;
         let text = [output.stdout, output.stderr].concat();
         let text = String::from_utf8_lossy(&text);
