@@ -87,6 +87,7 @@ pub fn allocate(size: usize, alignment: usize) -> *mut u8 {
     // Pairs with the fence in `release`: the last owner's accesses come before ours.
     acquire_device();
     let block = ARENA.address_of(start).map_addr(|first| (first + alignment) & !(alignment - 1));
+    arch::announce_allocation(block, size);
     let before = (block.addr() - ARENA.address_of(start).addr()) as u32;
     let after = (count as usize * GRANULE_BYTES - size) as u32 - before;
     // SAFETY: the granules were just claimed, and at least a header's bytes precede `block`.
@@ -97,6 +98,7 @@ pub fn allocate(size: usize, alignment: usize) -> *mut u8 {
 /// # Safety
 /// `block` is a live block of an arena, and is not used again.
 pub unsafe fn release(block: *mut u8) {
+    arch::announce_release(block);
     // SAFETY: a live block has its header.
     let Header { start, count, before, .. } = unsafe { header_of(block).read() };
     let arena = if arch::IS_COPIED_INTO_EACH_OBJECT {

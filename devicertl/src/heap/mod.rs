@@ -5,8 +5,6 @@ mod arena;
 mod bitmap;
 mod traffic;
 
-use crate::arch;
-
 /// The alignment of every block.
 pub const ALIGNMENT: usize = 16;
 
@@ -17,18 +15,13 @@ pub fn allocate(size: usize) -> *mut u8 {
 
 /// Like [`allocate`]. `alignment` is a power of two.
 pub fn allocate_aligned(size: usize, alignment: usize) -> *mut u8 {
-    let block = arena::allocate(size, alignment.max(ALIGNMENT));
-    if !block.is_null() {
-        arch::announce_allocation(block, size);
-    }
-    block
+    arena::allocate(size, alignment.max(ALIGNMENT))
 }
 
 /// # Safety
 /// `block` is null or a live block of this heap, and is not used again.
 pub unsafe fn release(block: *mut u8) {
     if !block.is_null() {
-        arch::announce_release(block);
         // SAFETY: the caller's promise.
         unsafe { arena::release(block) }
     }

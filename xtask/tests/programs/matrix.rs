@@ -8,8 +8,6 @@ use crate::program::Program;
 
 /// Wave64, wave32 and NVPTX.
 const ARCHS: [&str; 3] = ["gfx90a", "gfx1100", "sm_90"];
-const UNOPTIMIZED: &[&str] = &["-O0", "-foffload-lto"];
-const OPTIMIZED: &[&str] = &["-O3", "-foffload-lto"];
 const LARGE_SIZE: u32 = 65536;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,7 +22,7 @@ pub struct Build {
     pub flags: &'static [&'static str],
     /// Whether it links the `--debug` runtime.
     pub checks_assumptions: bool,
-    /// Empty if it is only linked.
+    /// Empty if it is only linked, which is then done without `-foffload-lto`.
     pub runs: Vec<Run>,
 }
 
@@ -50,13 +48,13 @@ impl Matrix {
                 let arch = Arch::parse(name).expect("LLVM 22 knows these");
                 builds.push(Build { arch, flags, checks_assumptions, runs });
             };
-            for flags in [UNOPTIMIZED, OPTIMIZED] {
+            for flags in [&["-O0"][..], &["-O3"]] {
                 let large = Run { seed: 1, checks_races: false, size: Some(LARGE_SIZE) };
                 let large = (self == Self::Full && program.takes_a_size).then_some(large);
                 add(flags, false, seeded(last_seed).chain(large).collect());
             }
             if self == Self::Full {
-                add(&["-O2", "-g", "-foffload-lto"], true, seeded(1).collect());
+                add(&["-O2", "-g"], true, seeded(1).collect());
                 // Without LTO an NVPTX image holds no IR for the simulator.
                 add(&["-O0", "-g"], false, Vec::new());
                 add(&["-O3"], false, Vec::new());
@@ -69,7 +67,7 @@ impl Matrix {
 impl fmt::Display for Build {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.arch.name)?;
-        for flag in self.flags.iter().filter(|&&flag| flag != "-foffload-lto") {
+        for flag in self.flags {
             f.write_str(flag)?;
         }
         f.write_str(if self.checks_assumptions { "-debug" } else { "" })?;
