@@ -84,8 +84,26 @@ impl Ui {
             driver::Event::Step { family, verb, what } => {
                 self.status(verb, format_args!("{what} for {family}"));
             }
+            driver::Event::Done(_) => {}
             driver::Event::Command(line) => self.command(line),
             driver::Event::Warning(message) => self.warn(message),
+        }
+    }
+
+    /// Each stage's time, with its slowest passes.
+    pub fn timings(&self, timings: &driver::timings::Timings) {
+        if self.is_json() {
+            return self.event("timings", timings);
+        }
+        for stage in &timings.stages {
+            let name = format!("{} {}", stage.target, stage.stage);
+            self.print(format_args!("{:>9.3} s  {name}", stage.seconds));
+            for pass in stage.passes.iter().take(5) {
+                self.print(format_args!(
+                    "{DETAIL}{:>9.3} s    {}{DETAIL:#}",
+                    pass.seconds, pass.name
+                ));
+            }
         }
     }
 

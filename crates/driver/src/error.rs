@@ -37,6 +37,27 @@ pub enum Error {
     Crash { stage: Stage, status: String, output: String },
     #[error("{} is missing; build the runtime with `devicertl build-devicertl`", .0.display())]
     NoRuntime(PathBuf),
+    #[error("cannot read {}: {cause}; build the runtime again", path.display())]
+    Manifest { path: PathBuf, cause: String },
+    #[error("{}", list(.0))]
+    Verification(Vec<crate::verify::Fault>),
+    #[error("cannot tell the language of {}; a source ends in .c, .cpp, .cc, .cxx, .ll or .bc", .0.display())]
+    UnknownLanguage(PathBuf),
+    #[error(
+        "{name} is for `{triple}`, which is not a GPU; compile it with `--target=amdgcn-amd-amdhsa` or `--target=nvptx64-nvidia-cuda`"
+    )]
+    ForeignSource { name: String, triple: String },
+    #[error("a configuration file cannot name {0:?}; use a path in UTF-8 without line breaks")]
+    UnwritablePath(PathBuf),
+}
+
+fn list(faults: &[crate::verify::Fault]) -> String {
+    const SHOWN: usize = 40;
+    let lines: String = faults.iter().take(SHOWN).map(|fault| format!("\n  {fault}")).collect();
+    match faults.len().saturating_sub(SHOWN) {
+        0 => format!("verification found:{lines}"),
+        more => format!("verification found:{lines}\n  and {more} more"),
+    }
 }
 
 /// Says which file an I/O error is about: `fs::read(path).cannot("read", path)`.

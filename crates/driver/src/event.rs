@@ -14,6 +14,8 @@ pub enum Event {
         verb: &'static str,
         what: String,
     },
+    /// The work for one family has ended, well or not.
+    Done(Family),
     /// A command is about to run.
     Command(String),
     Warning(String),

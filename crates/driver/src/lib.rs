@@ -1,17 +1,23 @@
 //! Toolchain discovery, the stages, verification, the cache and the manifest.
 
+pub mod build;
+mod cache;
 pub mod checkup;
+pub mod config_file;
 mod error;
 mod event;
+pub mod exports;
 mod files;
 pub mod gpus;
 pub mod inspect;
 pub mod link;
+pub mod manifest;
 mod runtime_dir;
 mod sources;
 pub mod stage;
 pub mod timings;
 pub mod toolchain;
+pub mod verify;
 pub mod worker;
 
 pub use error::{Error, IoContext, Result};

@@ -63,6 +63,16 @@ impl RuntimeDir {
         self.0.join(Self::MANIFEST)
     }
 
+    /// What `--save-temps` leaves. The manifest does not list it.
+    pub fn temps(&self) -> PathBuf {
+        self.0.join("temps")
+    }
+
+    /// What `--timings` leaves. The manifest does not list it.
+    pub fn timings(&self) -> PathBuf {
+        self.0.join("timings.json")
+    }
+
     /// Fails unless the runtime has been built for `family`.
     pub fn require(&self, family: Family) -> Result<()> {
         let archive = self.archive(family);

@@ -13,7 +13,9 @@ use targets::Family;
 use xshell::{Shell, cmd};
 
 use crate::{
-    Error, IoContext, Observer, Result, stage,
+    Error, IoContext, Observer, Result,
+    build::jobs,
+    stage,
     timings::{PassTime, StageTime},
 };
 
@@ -29,12 +31,16 @@ pub trait Job: Serialize + DeserializeOwned {
 }
 
 /// Every kind of job, by name.
-const JOBS: &[(&str, Runner)] =
-    &[entry::<crate::inspect::TakeInventory>(), entry::<crate::link::LinkJob>()];
+const JOBS: &[(&str, Runner)] = &[
+    entry::<jobs::Compile>(),
+    entry::<jobs::Optimize>(),
+    entry::<jobs::Export>(),
+    entry::<crate::inspect::TakeInventory>(),
+    entry::<crate::link::LinkJob>(),
+];
 
 type Runner = fn(Value, &Settings) -> Result<Value>;
 
-#[allow(dead_code)]
 const fn entry<J: Job>() -> (&'static str, Runner) {
     (J::NAME, |job, settings| {
         let job: J = serde_json::from_value(job).map_err(garbled)?;

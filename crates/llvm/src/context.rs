@@ -15,7 +15,7 @@ use inkwell::llvm_sys::{
 
 use crate::{Error, Module, ir};
 
-const MAX_MODULE_BYTES: u64 = 512 << 20;
+pub const MAX_MODULE_BYTES: u64 = 512 << 20;
 /// Bare bitcode, and bitcode in a wrapper.
 const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 
@@ -56,7 +56,6 @@ impl Context {
         context
     }
 
-    #[allow(dead_code)]
     pub(crate) fn raw(&self) -> &inkwell::context::Context {
         &self.raw
     }

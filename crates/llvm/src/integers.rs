@@ -1,9 +1,6 @@
 //! Finds integers that are wider than a GPU's registers.
 
-use crate::{
-    Module,
-    ir::{self, Value},
-};
+use crate::{Module, edit::Ir};
 
 /// The widest integer that a function computes with.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -15,10 +12,12 @@ pub struct WideInteger {
 impl Module<'_> {
     /// The functions that use an integer of more than `limit` bits.
     pub fn wide_integers(&self, limit: u32) -> Vec<WideInteger> {
-        let wide = self.raw().get_functions().filter_map(|function| {
-            let values = ir::instructions(function).flat_map(|step| step.operands().chain([step]));
-            let bits = values.filter_map(|value| value.ty().integer_bits()).max()?;
-            (bits > limit).then(|| WideInteger { function: Value::of(function).name(), bits })
+        let wide = Ir::new(self.raw()).functions().into_iter().filter_map(|function| {
+            let steps = function.instructions().into_iter();
+            let types =
+                steps.flat_map(|step| step.operands().into_iter().chain([step])).map(|it| it.ty());
+            let bits = types.filter_map(|ty| ty.lane().unwrap_or(ty).bits()).max()?;
+            (bits > limit).then(|| WideInteger { function: function.name(), bits })
         });
         wide.collect()
     }

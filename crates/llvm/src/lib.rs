@@ -15,8 +15,9 @@ mod passes;
 pub mod plain;
 mod program;
 mod rewrite;
+mod runtime;
 
-pub use context::{Context, Diagnostic, Severity};
+pub use context::{Context, Diagnostic, MAX_MODULE_BYTES, Severity};
 pub use error::Error;
 pub use flags::{PassTime, finish_timing, set_flags, start_timing};
 pub use integers::WideInteger;
@@ -25,6 +26,7 @@ pub use machine::{FileKind, Machine};
 pub use module::Module;
 pub use passes::{Base, Level, Pipeline};
 pub use rewrite::{Rewrite, SIZED_COPYPRIVATE};
+pub use runtime::{NotConvergent, Symbol, VectorAccess, Visibility};
 
 /// The version of the library that is loaded, such as `22.1.2`.
 pub fn version() -> String {

@@ -15,6 +15,7 @@ macro_rules! ffi {
 mod block;
 mod builder;
 mod memory;
+mod symbol;
 mod value;
 
 use std::{ffi::CString, iter, marker::PhantomData};
@@ -22,7 +23,7 @@ use std::{ffi::CString, iter, marker::PhantomData};
 pub use inkwell::llvm_sys::{LLVMAtomicRMWBinOp as AtomicOp, LLVMOpcode as Opcode};
 use inkwell::llvm_sys::{LLVMTypeKind, core::*, prelude::*, target::*};
 
-pub use self::{block::Block, builder::Builder, value::Value};
+pub use self::{block::Block, builder::Builder, symbol::WHOLE, value::Value};
 
 /// A module, seen as values and blocks.
 #[derive(Clone, Copy)]

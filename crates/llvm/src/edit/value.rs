@@ -32,12 +32,15 @@ impl<'m> Value<'m> {
         values.iter().map(|value| value.0).collect()
     }
 
-    fn is(self, test: unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef) -> bool {
+    pub(super) fn is(self, test: unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef) -> bool {
         !ffi!(test(self.0)).is_null()
     }
 
     /// The raw handle, for a call that takes only the kind of value that `test` accepts.
-    fn checked(self, test: unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef) -> LLVMValueRef {
+    pub(super) fn checked(
+        self,
+        test: unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef,
+    ) -> LLVMValueRef {
         assert!(self.is(test), "`{}` is the wrong kind of value", self.name());
         self.0
     }
@@ -66,6 +69,15 @@ impl<'m> Value<'m> {
 
     pub fn is_instruction(self) -> bool {
         self.is(LLVMIsAInstruction)
+    }
+
+    pub fn parameters(self) -> Vec<Self> {
+        Self::all(chain(ffi!(LLVMGetFirstParam(self.checked(LLVMIsAFunction))), LLVMGetNextParam))
+    }
+
+    /// The type of what a variable holds, or of a function.
+    pub fn value_type(self) -> Type<'m> {
+        Type(ffi!(LLVMGlobalGetValueType(self.checked(LLVMIsAGlobalValue))), PhantomData)
     }
 
     pub fn is_constant(self) -> bool {
@@ -302,7 +314,7 @@ impl<'m> Value<'m> {
     }
 }
 
-fn attribute_kind(name: &str) -> u32 {
+pub(super) fn attribute_kind(name: &str) -> u32 {
     let kind = ffi!(LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()));
     assert!(kind != 0, "LLVM has no attribute `{name}`");
     kind

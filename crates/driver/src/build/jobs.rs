@@ -1,0 +1,197 @@
+//! The three stages of the runtime's build, as their worker processes run them.
+
+use std::path::PathBuf;
+
+use llvm::{Context, Module, Severity};
+use pipeline_config::{Settings, Stage};
+use serde::{Deserialize, Serialize};
+use targets::Family;
+
+use crate::{
+    Error, Result,
+    exports::{ExportList, Shape, Visibility},
+    files, stage, verify,
+    worker::Job,
+};
+
+/// What the stages have in common.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Step {
+    pub family: Family,
+    pub output: PathBuf,
+    /// Where to leave the stage's IR as text, even if it then fails its checks.
+    pub text: Option<PathBuf>,
+}
+
+/// A module in a file, and the name that the user knows it by.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Input {
+    pub name: String,
+    pub path: PathBuf,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Compile {
+    pub step: Step,
+    pub rust: Option<PathBuf>,
+    pub shims: Vec<Input>,
+    pub user_sources: Vec<Input>,
+    pub list: ExportList,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Optimize {
+    pub step: Step,
+    pub input: PathBuf,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Export {
+    pub step: Step,
+    pub input: PathBuf,
+    pub list: ExportList,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Outcome {
+    pub warnings: Vec<String>,
+    pub exports: Vec<String>,
+    pub imports: Vec<String>,
+}
+
+impl Job for Compile {
+    const NAME: &str = "compile";
+    type Output = Outcome;
+
+    fn run(self, settings: &Settings) -> Result<Outcome> {
+        let (context, step) = (Context::new(), &self.step);
+        let empty = || {
+            let module = context.empty_module("devicertl");
+            module.set_target(step.family.triple(), &step.family.description().data_layout);
+            module
+        };
+        let (runtime, users) = (empty(), empty());
+        if let Some(rust) = &self.rust {
+            runtime.link(context.read(rust)?)?;
+            runtime.lower_rust();
+        }
+        for shim in &self.shims {
+            step.read(&context, shim)?.map_or(Ok(()), |shim| runtime.link(shim))?;
+        }
+        for source in &self.user_sources {
+            step.read(&context, source)?.map_or(Ok(()), |source| users.link(source))?;
+        }
+        let has_effect = |module: &Module<'_>| {
+            let wanted = runtime.symbols();
+            module.symbols().iter().filter(|symbol| symbol.is_defined).any(|symbol| {
+                self.list.exports(&symbol.name) || wanted.iter().any(|it| it.name == symbol.name)
+            })
+        };
+        let unused = (!users.symbols().is_empty() && !has_effect(&users)).then(|| {
+            "the added sources define nothing that is exported; name their symbols in `runtime.exports`"
+        });
+        runtime.yield_to(&users);
+        runtime.link(users)?;
+        runtime.lower();
+        step.run_passes(&runtime, settings, Stage::Compile)?;
+        let mut outcome = step.finish(&runtime, settings, Stage::Compile)?;
+        outcome.warnings.extend(unused.map(String::from));
+        Ok(outcome)
+    }
+}
+
+impl Job for Optimize {
+    const NAME: &str = "optimize";
+    type Output = Outcome;
+
+    fn run(self, settings: &Settings) -> Result<Outcome> {
+        let context = Context::new();
+        let runtime = context.read(&self.input)?;
+        self.step.run_passes(&runtime, settings, Stage::Optimize)?;
+        self.step.finish(&runtime, settings, Stage::Optimize)
+    }
+}
+
+impl Job for Export {
+    const NAME: &str = "export";
+    type Output = Outcome;
+
+    fn run(self, settings: &Settings) -> Result<Outcome> {
+        let Self { step, input, list } = self;
+        let context = Context::new();
+        let runtime = context.read(&input)?;
+        runtime.rename("devicertl");
+        runtime.internalize_except(|name| list.exports(name));
+        step.run_passes(&runtime, settings, Stage::Export)?;
+        runtime
+            .run_passes(&stage::family_machine(step.family)?, "globaldce,strip-dead-prototypes")?;
+        // Only now, because LLVM inlines nothing that is weak.
+        for (name, entry) in &list.0 {
+            let visibility = match entry.visibility {
+                Visibility::Default => llvm::Visibility::Default,
+                Visibility::Hidden => llvm::Visibility::Hidden,
+                Visibility::Protected => llvm::Visibility::Protected,
+            };
+            runtime.publish(name, entry.is_weak, visibility);
+            if let Shape::Function(text) = &entry.shape {
+                runtime.adopt_extensions(&context.declaration(&entry.origin, text)?);
+            }
+        }
+        let mut outcome = step.finish(&runtime, settings, Stage::Export)?;
+        verify::refuse(verify::runtime(&runtime, &list, settings)?)?;
+        for symbol in runtime.symbols() {
+            let names = if symbol.is_defined { &mut outcome.exports } else { &mut outcome.imports };
+            names.push(symbol.name);
+        }
+        outcome.exports.sort();
+        outcome.imports.sort();
+        Ok(outcome)
+    }
+}
+
+impl Step {
+    /// The module of `input`, unless it is for the other family.
+    fn read<'c>(&self, context: &'c Context, input: &Input) -> Result<Option<Module<'c>>> {
+        let (triple, layout) = (self.family.triple(), &self.family.description().data_layout);
+        let bytes = files::read(&input.path)?;
+        let mut module = context.parse(&input.name, &bytes)?;
+        if module.triple().is_empty()
+            && let Ok(text) = str::from_utf8(&bytes)
+        {
+            // The parser takes the alignments that the text leaves out from the data layout.
+            let text = text.trim_start_matches('\u{feff}');
+            module = context.parse(
+                &input.name,
+                format!("target datalayout = \"{layout}\" {text}").as_bytes(),
+            )?;
+        }
+        let found = module.triple();
+        match Family::of_triple(&found) {
+            Some(family) if family != self.family => return Ok(None),
+            None if !found.is_empty() => {
+                return Err(Error::ForeignSource { name: input.name.clone(), triple: found });
+            }
+            _ => module.set_target(triple, layout),
+        }
+        Ok(Some(module))
+    }
+
+    fn run_passes(&self, module: &Module<'_>, settings: &Settings, stage: Stage) -> Result<()> {
+        Ok(module
+            .optimize(&stage::family_machine(self.family)?, &stage::pipeline(settings, stage))?)
+    }
+
+    fn finish(&self, module: &Module<'_>, settings: &Settings, stage: Stage) -> Result<Outcome> {
+        [Some(&self.output), self.text.as_ref()]
+            .into_iter()
+            .flatten()
+            .try_for_each(|path| module.write(path))?;
+        module.verify()?;
+        verify::refuse(verify::integers(module, settings, stage))?;
+        // Some remarks come unasked; the user sees them when `llvm-args` has asked for any.
+        let wants_remarks = settings.stage(stage).llvm_args.iter().any(|it| it.contains("remarks"));
+        let diagnostics = module.context().take_diagnostics().into_iter();
+        let shown = diagnostics.filter(|it| wants_remarks || it.severity == Severity::Warning);
+        Ok(Outcome { warnings: shown.map(|it| it.message).collect(), ..Outcome::default() })
+    }
+}

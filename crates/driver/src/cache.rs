@@ -1,0 +1,86 @@
+//! Results of earlier builds, each under a hash of everything that went into it. An entry is
+//! renamed into place whole and checked when it is read, so a damaged one is only a miss.
+
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use crate::{IoContext, Result, files, toolchain};
+
+/// Builds of the runtime are small, but every edit makes one.
+const KEPT_FILES: usize = 200;
+const CHECKSUM: &str = "checksum";
+const MAKE_CACHE: &str = "write to the cache (DEVICERTL_CACHE_DIR moves it)";
+
+pub(crate) struct Cache(PathBuf);
+
+impl Cache {
+    pub fn open() -> Result<Self> {
+        let root = toolchain::cache_folder()?;
+        for part in ["files", "folders"] {
+            fs::create_dir_all(root.join(part)).cannot(MAKE_CACHE, &root)?;
+        }
+        Ok(Self(root))
+    }
+
+    pub fn get(&self, key: &str) -> Option<Vec<u8>> {
+        let entry = fs::read(self.0.join("files").join(key)).ok()?;
+        let (checksum, bytes) = entry.split_at_checked(64)?;
+        (checksum == checksum_of(key, bytes).as_bytes()).then(|| bytes.to_vec())
+    }
+
+    pub fn put(&self, key: &str, bytes: &[u8]) -> Result<()> {
+        let folder = self.0.join("files");
+        let write = || {
+            let mut entry = tempfile::NamedTempFile::new_in(&folder)?;
+            entry.write_all(&[checksum_of(key, bytes).as_bytes(), bytes].concat())?;
+            entry.persist(folder.join(key))?;
+            fs::read_dir(&folder)
+        };
+        let mut entries: Vec<_> = write().cannot(MAKE_CACHE, &folder)?.flatten().collect();
+        entries.sort_by_cached_key(|entry| entry.metadata().and_then(|it| it.modified()).ok());
+        // Another build may be pruning too.
+        entries.iter().rev().skip(KEPT_FILES).for_each(|old| _ = fs::remove_file(old.path()));
+        Ok(())
+    }
+
+    /// The folder for `key`. If it is missing or damaged, `fill` is given an empty one to make it in,
+    /// while other builds that want the same one wait.
+    pub fn folder(&self, key: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        let entry = self.0.join("folders").join(key);
+        files::create_folder(&entry)?;
+        let _lock = files::lock(&entry.join("lock"))?;
+        let (folder, drafts) = (entry.join("content"), entry.join("drafts"));
+        let recorded = fs::read_to_string(entry.join(CHECKSUM)).ok();
+        if recorded.is_some() && recorded == folder_checksum(&folder).ok() {
+            return Ok(folder);
+        }
+        // The compiler of a killed build may still be writing to its own draft.
+        _ = files::remove(&drafts);
+        files::create_folder(&drafts)?;
+        let draft = tempfile::tempdir_in(&drafts).cannot(MAKE_CACHE, &drafts)?;
+        fill(draft.path())?;
+        files::remove(&folder)?;
+        fs::rename(draft.path(), &folder).cannot(MAKE_CACHE, &folder)?;
+        files::write(&entry.join(CHECKSUM), folder_checksum(&folder)?.as_bytes())?;
+        Ok(folder)
+    }
+}
+
+fn checksum_of(key: &str, bytes: &[u8]) -> String {
+    files::sha256(&[key.as_bytes(), bytes].concat())
+}
+
+fn folder_checksum(folder: &Path) -> Result<String> {
+    let mut checksums = Vec::new();
+    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
+        let entry = entry.map_err(Into::into).cannot("read", folder)?;
+        if entry.file_type().is_file() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            checksums.push((name, files::sha256(&files::read(entry.path())?)));
+        }
+    }
+    Ok(files::sha256_of(&checksums))
+}

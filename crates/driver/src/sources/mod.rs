@@ -1,0 +1,75 @@
+//! The runtime's sources: those of the checkout, or the copy that an installed tool carries.
+
+mod tree;
+
+use std::{
+    collections::BTreeMap,
+    env, io,
+    path::{Path, PathBuf},
+};
+
+use serde::Serialize;
+use targets::Family;
+
+use crate::{IoContext, Result, files};
+
+/// A checkout of this project.
+#[derive(Debug, Clone)]
+pub struct Checkout(PathBuf);
+
+impl Checkout {
+    /// The checkout around the working folder, or else the one that the tool was built in, if it is
+    /// still in that checkout's `target/PROFILE`.
+    pub fn find() -> Option<Self> {
+        let (working_folder, tool) = (env::current_dir().ok(), env::current_exe().ok());
+        let around = working_folder.iter().flat_map(|folder| folder.ancestors());
+        let built_in = tool.iter().filter_map(|tool| tool.ancestors().nth(3));
+        let is_checkout = |root: &&Path| {
+            ["devicertl/src/lib.rs", "targets/amdgpu.toml"]
+                .iter()
+                .all(|file| root.join(file).is_file())
+        };
+        around.chain(built_in).find(is_checkout).map(|root| Self(root.into()))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.0
+    }
+
+    /// Cargo's target folder, wherever it is configured to be.
+    pub fn target_folder(&self) -> Result<PathBuf> {
+        let metadata =
+            cargo_metadata::MetadataCommand::new().current_dir(&self.0).no_deps().exec()?;
+        Ok(metadata.target_directory.into())
+    }
+}
+
+/// A snapshot of the built-in runtime, so that an edit during a build cannot be half in it.
+#[derive(Debug, Serialize)]
+pub(crate) struct Sources(BTreeMap<String, String>);
+
+impl Sources {
+    pub const CRATE_ROOT: &str = "devicertl/src/lib.rs";
+    pub const EXPORT_LIST: &str = "devicertl/exports.txt";
+
+    pub fn find() -> Result<Self> {
+        const PACKED: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/sources.rs"));
+        Ok(Self(match Checkout::find() {
+            Some(Checkout(root)) => tree::read(&root).cannot("read the runtime in", &root)?,
+            None => PACKED.iter().map(|&(name, text)| (name.into(), text.into())).collect(),
+        }))
+    }
+
+    pub fn shims(family: Family) -> [String; 2] {
+        ["common", family.name()].map(|name| format!("targets/shims/{name}.ll"))
+    }
+
+    pub fn text(&self, name: &str) -> Result<&str> {
+        let text = self.0.get(name).ok_or(io::ErrorKind::NotFound.into());
+        text.map(String::as_str).cannot("read", name)
+    }
+
+    pub fn write_to(&self, folder: &Path) -> Result<()> {
+        self.0.iter().try_for_each(|(name, text)| files::write(&folder.join(name), text.as_bytes()))
+    }
+}

@@ -1,0 +1,124 @@
+//! The checks that fail a build. Each is of something that would otherwise link without complaint.
+
+use std::{collections::BTreeMap, fmt};
+
+use llvm::{Module, Symbol};
+use pipeline_config::{Settings, Stage};
+
+use crate::{
+    Error, Result,
+    exports::{ExportList, Role, Shape},
+};
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    #[error("missing export `{name}`: {origin} lists it, but no source defines it")]
+    Missing { name: String, origin: String },
+    #[error("wrong signature for `{name}`: it is `{found}`, but {origin} says `{expected}`")]
+    Signature { name: String, found: String, expected: String, origin: String },
+    #[error("leaked symbol `{}`: make it internal, or add it to the export list", Name(.0))]
+    Leaked(String),
+    #[error(
+        "undefined symbol `{}`, used by `{}`: define it, or list it as an import",
+        Name(name),
+        Name(user)
+    )]
+    Undefined { name: String, user: String },
+    #[error(
+        "`{}` reaches {operation} but is not convergent, so LLVM could move or duplicate it",
+        Name(function)
+    )]
+    NotConvergent { function: String, operation: String },
+    #[error(
+        "vector access to team state `{}` in `{}` while SLP is off: OpenMPOpt cannot remove that \
+         state, so use scalar loads and stores",
+        Name(variable),
+        Name(function)
+    )]
+    VectorAccess { function: String, variable: String },
+    #[error(
+        "`{}` uses a {bits}-bit integer, but `{stage}.max-integer-bits` is {limit}: copy aggregates \
+         field by field, or raise the limit",
+        Name(function)
+    )]
+    WideInteger { function: String, bits: u32, stage: Stage, limit: u32 },
+}
+
+/// A symbol, with Rust's mangling undone.
+struct Name<'a>(&'a str);
+
+impl fmt::Display for Name<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:#}", rustc_demangle::demangle(self.0))
+    }
+}
+
+/// Turns any faults into an error.
+pub fn refuse(faults: Vec<Fault>) -> Result<()> {
+    if faults.is_empty() { Ok(()) } else { Err(Error::Verification(faults)) }
+}
+
+/// The functions that break the stage's `max-integer-bits`.
+pub fn integers(module: &Module<'_>, settings: &Settings, stage: Stage) -> Vec<Fault> {
+    let limit = settings.stage(stage).max_integer_bits;
+    let wide = if limit == 0 { Vec::new() } else { module.wide_integers(limit) };
+    let fault = |wide: llvm::WideInteger| Fault::WideInteger {
+        function: wide.function,
+        bits: wide.bits,
+        stage,
+        limit,
+    };
+    wide.into_iter().map(fault).collect()
+}
+
+/// Everything that is wrong with a finished runtime.
+pub fn runtime(module: &Module<'_>, list: &ExportList, settings: &Settings) -> Result<Vec<Fault>> {
+    let mut faults = symbols(module, list)?;
+    faults.extend(module.not_convergent().into_iter().map(|found| Fault::NotConvergent {
+        function: found.function,
+        operation: found.operation,
+    }));
+    let stages = [&settings.compile, &settings.optimize, &settings.export];
+    if !stages.iter().any(|stage| stage.slp) {
+        faults.extend(module.vector_accesses_to_team_state().into_iter().map(|found| {
+            Fault::VectorAccess { function: found.function, variable: found.variable }
+        }));
+    }
+    Ok(faults)
+}
+
+fn symbols(module: &Module<'_>, list: &ExportList) -> Result<Vec<Fault>> {
+    let mut unlisted: BTreeMap<_, _> =
+        module.symbols().into_iter().map(|symbol| (symbol.name.clone(), symbol)).collect();
+    let mut faults = Vec::new();
+    for (name, entry) in &list.0 {
+        let (name, origin) = (name.clone(), entry.origin.clone());
+        let is_defined = unlisted.get(&name).is_some_and(|symbol| symbol.is_defined);
+        if entry.role == Role::Export && !is_defined {
+            unlisted.remove(&name);
+            faults.push(Fault::Missing { name, origin });
+            continue;
+        }
+        // A defined import is a leak, and an undefined export that is in use is undefined.
+        if is_defined == (entry.role == Role::Import) {
+            continue;
+        }
+        let Some(Symbol { signature: found, .. }) = unlisted.remove(&name) else { continue };
+        let expected = match &entry.shape {
+            Shape::Function(text) => {
+                let declared = module.context().declaration(&origin, text)?.symbols();
+                declared.into_iter().map(|symbol| symbol.signature).collect()
+            }
+            Shape::Variable { address_space } => Symbol::variable_signature(*address_space),
+            Shape::Any => continue,
+        };
+        if found != expected {
+            faults.push(Fault::Signature { name, found, expected, origin });
+        }
+    }
+    faults.extend(unlisted.into_values().filter_map(|symbol| match symbol.is_defined {
+        true => Some(Fault::Leaked(symbol.name)),
+        false => Some(Fault::Undefined { name: symbol.name, user: symbol.used_by? }),
+    }));
+    Ok(faults)
+}
