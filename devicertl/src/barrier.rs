@@ -2,7 +2,7 @@
 
 use crate::arch::{self, atomic, atomic::Atomic32};
 use crate::team::{self, Team};
-use crate::{kernel, team_state::team_state};
+use crate::team_state::team_state;
 
 /// The low bits of `ARRIVALS` count warps, and the rest count completed barriers.
 const ONE_GENERATION: u32 = 1 << 8;
@@ -18,12 +18,16 @@ pub fn reset() {
 #[inline(always)]
 pub fn wait(team: Team) {
     match team {
-        Team::WholeBlock => arch::aligned_barrier(),
+        Team::WholeBlock => whole_block(),
         Team::Partial => wait_for_first(team.size()),
-        // Every thread plays the sequential part, and reduction helpers exchange data in it.
-        Team::Sequential if kernel::is_spmd() => arch::aligned_barrier(),
         _ => {}
     }
+}
+
+#[inline(always)]
+pub fn whole_block() {
+    arch::aligned_barrier();
+    arch::see_global_stores();
 }
 
 /// Makes thread 0's stores visible to the block. OpenMPOpt folds later loads of them only if

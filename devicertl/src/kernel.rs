@@ -11,7 +11,7 @@ use crate::{
 };
 
 team_state! {
-    static IS_SPMD: TeamCell<bool>;
+    static MODE: TeamCell<u8>;
     static MAY_NEST: TeamCell<bool>;
 }
 
@@ -23,15 +23,17 @@ pub enum Role {
     Exit,
 }
 
+#[inline(always)]
 pub fn start(kernel: &KernelEnvironment, launch: *const LaunchEnvironment) -> Role {
-    let is_spmd = kernel.configuration.execution_mode & ExecutionMode::SPMD != 0;
+    let mode = kernel.configuration.execution_mode;
+    let is_spmd = mode & ExecutionMode::SPMD != 0;
     let may_nest = kernel.configuration.may_nest != 0 && !arch::user_rules_out_nesting();
     let is_main = arch::thread_id() == main_thread_in(is_spmd);
 
     team::reset_thread();
     scope::reset_thread();
     if is_main {
-        IS_SPMD.set(is_spmd);
+        MODE.set(mode);
         MAY_NEST.set(may_nest);
         team::set_outermost(Team::Sequential);
         icv::reset();
@@ -46,7 +48,7 @@ pub fn start(kernel: &KernelEnvironment, launch: *const LaunchEnvironment) -> Ro
         barrier::publish(|| {
             // SAFETY: the main thread has just stored these values.
             unsafe {
-                assume!(IS_SPMD.get());
+                assume!(MODE.get() == mode);
                 assume!(MAY_NEST.get() == may_nest);
                 assume!(team::outermost() == Team::Sequential);
             }
@@ -72,7 +74,12 @@ pub fn finish() {
 }
 
 pub fn is_spmd() -> bool {
-    IS_SPMD.get()
+    MODE.get() & ExecutionMode::SPMD != 0
+}
+
+/// Whether user code can run outside the kernel's parallel regions.
+pub fn has_sequential_part() -> bool {
+    MODE.get() & ExecutionMode::GENERIC != 0
 }
 
 /// Whether OpenMPOpt saw, or could not rule out, a parallel region inside another.

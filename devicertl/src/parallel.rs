@@ -3,9 +3,10 @@
 use crate::abi::types::WorkerEntry;
 use crate::fault::{assume, fatal};
 use crate::outlined::Outlined;
-use crate::team::{self, Team};
+use crate::team::{self, Depth, Team};
 use crate::team_state::{TeamCell, team_state};
 use crate::{arch, barrier, icv, kernel, scope, shared_stack};
+use core::{cell::Cell, ptr};
 
 /// Most regions capture fewer variables than this; the rest borrow from the shared stack.
 const CAPTURE_SLOTS: usize = 16;
@@ -40,14 +41,14 @@ pub fn run(region: &Region, from: Team) {
         fatal!("num_threads(strict: N) cannot be met: raise thread_limit, and do not nest it");
     }
 
-    let mut outer_depth = 0;
+    let depth = Cell::new(0);
     let team = if is_nested {
-        outer_depth = team::enter_nested();
+        team::enter_nested();
         Team::Nested
     } else if is_spmd {
         let is_whole = wish.is_none_or(|wish| wish >= arch::block_size());
         let team = if is_whole { Team::WholeBlock } else { Team::Partial };
-        switch_block_to(team, size);
+        switch_block_to(team, size, &depth);
         team
     } else if size == 1 {
         team::set_outermost(Team::MainAlone);
@@ -62,9 +63,14 @@ pub fn run(region: &Region, from: Team) {
     }
 
     match team {
-        Team::Nested => team::leave_nested(outer_depth),
+        Team::Nested => team::leave_nested(),
         Team::MainAlone => team::set_outermost(Team::Sequential),
-        _ => switch_block_to(Team::Sequential, 1),
+        _ => {
+            switch_block_to(Team::Sequential, 1, &depth);
+            if kernel::has_sequential_part() {
+                arch::see_global_stores();
+            }
+        }
     }
 }
 
@@ -80,16 +86,25 @@ fn wished_size(region: &Region) -> Option<u32> {
 }
 
 #[inline(always)]
-fn switch_block_to(team: Team, size: u32) {
+fn switch_block_to(team: Team, size: u32, depth: &Cell<Depth>) {
+    let is_start = team != Team::Sequential;
     arch::aligned_barrier();
     if arch::thread_id() == 0 {
         team::set_outermost(team);
+        if is_start {
+            team::set_depth_on_stack(depth);
+        }
         if team == Team::Partial {
             team::set_partial_size(size);
         }
     }
-    // SAFETY: thread 0 has just stored this value.
-    barrier::publish(|| unsafe { assume!(team::outermost() == team) });
+    // SAFETY: thread 0 has just stored these values.
+    barrier::publish(|| unsafe {
+        assume!(team::outermost() == team);
+        if is_start {
+            assume!(ptr::eq(team::depth_on_stack(), depth));
+        }
+    });
 }
 
 #[inline(always)]

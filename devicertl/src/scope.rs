@@ -3,7 +3,7 @@
 //! An explicit task always has a scope. An implicit task gets one only when it needs one, so that
 //! most kernels never touch the heap, and lose this module's state to the optimizer.
 
-use crate::arch::atomic::Atomic32;
+use crate::arch::atomic::{self, Atomic32};
 use crate::task::pending::Pending;
 use crate::team_state::{PerThread, team_state};
 use crate::{fault::fatal, heap, icv::Icvs, team};
@@ -75,7 +75,7 @@ pub fn reset_thread() {
 
 /// True once any thread of the team has had a scope. It folds where the table would not.
 pub fn any_exist() -> bool {
-    ANY_EXIST.load() != 0
+    atomic::peek(&ANY_EXIST) != 0
 }
 
 pub fn innermost() -> Option<&'static Scope> {

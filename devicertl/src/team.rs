@@ -4,7 +4,8 @@
 //! depth per thread describe everything.
 
 use crate::team_state::{PerThread, TeamCell, team_state};
-use crate::{arch, fault::fatal, kernel, scope};
+use crate::{arch, kernel, scope};
+use core::cell::Cell;
 
 /// The innermost team of a thread.
 ///
@@ -27,10 +28,14 @@ pub enum Team {
     Nested = -6,
 }
 
+/// How many regions a thread is inside beyond the outermost. No GPU's stack could hold more.
+pub type Depth = u16;
+
 team_state! {
     static OUTERMOST: TeamCell<Team>;
     static PARTIAL_SIZE: TeamCell<u32>;
-    static NESTED_DEPTH: PerThread<u8>;
+    static DEPTH_ON_STACK: TeamCell<*const Cell<Depth>>;
+    static DEPTH_TABLE: PerThread<Depth>;
 }
 
 impl Team {
@@ -97,7 +102,7 @@ pub fn is_active() -> bool {
 }
 
 pub fn reset_thread() {
-    NESTED_DEPTH.mine().set(0);
+    DEPTH_TABLE.mine().set(0);
 }
 
 /// OpenMPOpt's verdict does not cover regions inside tasks, which it cannot always see.
@@ -105,20 +110,37 @@ pub fn nesting_is_possible() -> bool {
     kernel::may_nest() || scope::any_exist()
 }
 
-fn nested_depth() -> u8 {
-    if nesting_is_possible() { NESTED_DEPTH.mine().get() } else { 0 }
+/// An SPMD region keeps the depth in its stack frame, where it can fold away as a table cannot.
+/// The threads' stacks all have the same addresses, so one pointer leads each to its own copy.
+pub fn set_depth_on_stack(depth: *const Cell<Depth>) {
+    DEPTH_ON_STACK.set(depth);
 }
 
-/// Returns the depth to give to `leave_nested`.
-pub fn enter_nested() -> u8 {
-    let depth = NESTED_DEPTH.mine().get();
-    let Some(deeper) = depth.checked_add(1) else {
-        fatal!("parallel regions are nested more than 256 deep")
-    };
-    NESTED_DEPTH.mine().set(deeper);
-    depth
+pub fn depth_on_stack() -> *const Cell<Depth> {
+    DEPTH_ON_STACK.get()
 }
 
-pub fn leave_nested(depth: u8) {
-    NESTED_DEPTH.mine().set(depth);
+/// The workers of a generic kernel have no frame of the runtime's, so they use a table.
+#[inline(always)]
+fn depth() -> &'static Cell<Depth> {
+    let on_stack = kernel::is_spmd() && outermost() != Team::Sequential;
+    let cell = if on_stack { depth_on_stack() } else { DEPTH_TABLE.mine().address().cast() };
+    // SAFETY: both are the caller's alone, and the frame lasts as long as the outermost region.
+    unsafe { &*cell }
+}
+
+#[inline(always)]
+fn nested_depth() -> Depth {
+    let in_region = outermost() != Team::Sequential;
+    if in_region && kernel::may_nest() || scope::any_exist() { depth().get() } else { 0 }
+}
+
+#[inline(always)]
+pub fn enter_nested() {
+    depth().update(|depth| depth + 1);
+}
+
+#[inline(always)]
+pub fn leave_nested() {
+    depth().update(|depth| depth - 1);
 }

@@ -102,11 +102,19 @@ define void @__devicertl_sync_lanes(i64 %lanes) alwaysinline {
 }
 
 ; Barriers.
-; OpenMPOpt deletes redundant barriers only if it sees this assumption on a call. It inlines the
-; function afterwards only if the name starts with `__kmpc`.
-define void @__kmpc_aligned_barrier() convergent noinline nounwind "llvm.assume"="ompx_aligned_barrier" {
+; OpenMPOpt deletes a redundant aligned barrier together with the assumptions before it. Hidden in
+; this function, both last until its second run, when everything is inlined. It drops `noinline`
+; after its first run because the name starts with `__kmpc`.
+define void @__kmpc_aligned_barrier() convergent noinline nounwind {
   fence syncscope("workgroup") release
-  call void @llvm.amdgcn.s.barrier()
+  call void @llvm.amdgcn.s.barrier() "llvm.assume"="ompx_aligned_barrier"
+  fence syncscope("workgroup") acquire
+  ret void
+}
+; OpenMPOpt deletes a fence that directly follows an aligned barrier. RDNA needs it, because the
+; waves of a block can have different caches.
+define void @__devicertl_see_global_stores() alwaysinline {
+  call void asm sideeffect "", ""() nosync nounwind willreturn memory(inaccessiblemem: readwrite) "llvm.assume"="ompx_no_call_asm"
   fence syncscope("workgroup") acquire
   ret void
 }
@@ -163,6 +171,10 @@ define void @__devicertl_flush() alwaysinline {
 }
 
 ; Relaxed atomics among the threads of one device.
+define i32 @__devicertl_peek32(ptr %at) alwaysinline {
+  %value = load atomic i32, ptr %at syncscope("agent") unordered, align 4
+  ret i32 %value
+}
 define i32 @__devicertl_load32(ptr %at) alwaysinline {
   %value = load atomic i32, ptr %at syncscope("agent") monotonic, align 4
   ret i32 %value

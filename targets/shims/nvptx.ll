@@ -103,10 +103,15 @@ define void @__devicertl_sync_lanes(i64 %lanes) alwaysinline {
 }
 
 ; Barriers. Each kind has a hardware barrier of its own, since threads may wait at two at once.
-; OpenMPOpt deletes redundant barriers only if it sees this assumption on a call. It inlines the
-; function afterwards only if the name starts with `__kmpc`.
-define void @__kmpc_aligned_barrier() convergent noinline nounwind "llvm.assume"="ompx_aligned_barrier" {
-  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+; OpenMPOpt deletes a redundant aligned barrier together with the assumptions before it. Hidden in
+; this function, both last until its second run, when everything is inlined. It drops `noinline`
+; after its first run because the name starts with `__kmpc`.
+define void @__kmpc_aligned_barrier() convergent noinline nounwind {
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0) "llvm.assume"="ompx_aligned_barrier"
+  ret void
+}
+; The barrier itself orders all memory.
+define void @__devicertl_see_global_stores() alwaysinline {
   ret void
 }
 define void @__devicertl_block_barrier() alwaysinline {
@@ -167,6 +172,10 @@ define void @__devicertl_flush() alwaysinline {
 }
 
 ; Relaxed atomics among the threads of one device.
+define i32 @__devicertl_peek32(ptr %at) alwaysinline {
+  %value = load atomic i32, ptr %at syncscope("device") unordered, align 4
+  ret i32 %value
+}
 define i32 @__devicertl_load32(ptr %at) alwaysinline {
   %value = load atomic i32, ptr %at syncscope("device") monotonic, align 4
   ret i32 %value

@@ -43,6 +43,8 @@ pub struct Configuration {
 pub struct ExecutionMode;
 
 impl ExecutionMode {
+    /// Both are set for a generic kernel that was rewritten to run in SPMD mode.
+    pub const GENERIC: u8 = 1;
     pub const SPMD: u8 = 2;
 }
 

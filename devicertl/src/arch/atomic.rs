@@ -22,6 +22,9 @@ unsafe extern "C" {
     /// A sequentially consistent fence across the device.
     #[link_name = "__devicertl_flush"]
     pub safe fn flush();
+    /// A load that may return a stale value, and that the optimizer may therefore drop.
+    #[link_name = "__devicertl_peek32"]
+    pub safe fn peek(at: &Atomic32) -> u32;
 }
 
 macro_rules! atomic {

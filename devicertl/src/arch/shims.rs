@@ -42,9 +42,12 @@ unsafe extern "C" {
     #[link_name = "__devicertl_sync_lanes"]
     pub safe fn sync_lanes(lanes: u64);
 
-    /// A barrier that every thread of the block reaches at this very call.
+    /// A barrier that every thread of the block reaches at this very call. It orders shared memory.
     #[link_name = "__kmpc_aligned_barrier"]
     pub safe fn aligned_barrier();
+    /// Makes the aligned barrier just before it order global memory too.
+    #[link_name = "__devicertl_see_global_stores"]
+    pub safe fn see_global_stores();
     /// A barrier that the block's threads may reach at different calls.
     #[link_name = "__devicertl_block_barrier"]
     pub safe fn block_barrier();

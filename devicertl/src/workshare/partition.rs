@@ -85,6 +85,14 @@ impl<C: Counter> Share<C> {
         Self::only(block(last, worker.count.into(), worker.number.into()), last)
     }
 
+    /// `schedule(static, size)`, for a loop whose variable has room for one more stride.
+    #[inline(always)]
+    pub fn unguarded(last: C, size: C, worker: Worker) -> Self {
+        let (number, count) = (C::from(worker.number), C::from(worker.count));
+        let (start, has_last) = (size * number, last.over(size).modulo(count) == number);
+        Self { chunk: Chunk { start, end: start + (size - C::ONE) }, stride: size * count, has_last }
+    }
+
     /// `schedule(static, size)`.
     ///
     /// Compiled code adds the stride without checking for overflow. Where that could wrap, each
@@ -94,11 +102,9 @@ impl<C: Counter> Share<C> {
         let (number, count) = (C::from(worker.number), C::from(worker.count));
         let stride = size.saturating_mul(count);
         if stride < C::MAX && stride <= space.headroom {
-            let start = size * number;
-            let has_last = space.last.over(size).modulo(count) == number;
-            return Self { chunk: Chunk { start, end: start + (size - C::ONE) }, stride, has_last };
+            return Self::unguarded(space.last, size, worker);
         }
-        // A shift is as good as a division here, and this code is in almost every kernel.
+        // A shift is as good as a division here, and far less code.
         let covering = (space.last >> (worker.count | 1).ilog2()) + C::ONE;
         Self::only(fixed(space.last, size.max(covering), number), space.last)
     }

@@ -3,7 +3,7 @@
 use super::counter::{Counter, Variable};
 use super::partition::{Share, Space, Worker};
 use super::{doacross, this_team, this_thread};
-use crate::{abi::types::Schedule, team::Team};
+use crate::{abi::types::Schedule, arch, team::Team};
 
 /// The compiled loop's variables. The bounds come in as the whole loop's.
 pub struct Bounds<'a, V> {
@@ -20,7 +20,10 @@ pub fn share<V: Variable>(team: Team, schedule: Schedule, bounds: Bounds<V>, ste
     } else {
         doacross::restrict(team, this_thread(team))
     };
-    narrow(worker, schedule, bounds, step, size);
+    // The guard would be half the code of a small kernel. With the default chunks only a loop of
+    // nearly 2^31 iterations needs it, so optimized kernels go without: see docs/runtime.md.
+    let is_usual = arch::is_constant(size as u32) && size <= arch::MAX_BLOCK_SIZE as i64;
+    narrow(worker, schedule, bounds, step, size, !is_usual || cfg!(devicertl_debug));
 }
 
 /// Narrows `bounds` to the first chunk of `worker`, or to nothing.
@@ -31,6 +34,7 @@ pub fn narrow<V: Variable>(
     bounds: Bounds<V>,
     step: i64,
     size: i64,
+    guard_overflow: bool,
 ) {
     let space = Space::new(*bounds.lower, *bounds.upper, step);
     let size = V::Bits::truncate(size.max(1) as u64);
@@ -41,6 +45,7 @@ pub fn narrow<V: Variable>(
             return;
         }
         Some(worker) if !schedule.has_chunk() => Share::block(space.last, worker),
+        Some(worker) if !guard_overflow => Share::unguarded(space.last, size, worker),
         Some(worker) if size == V::Bits::ONE && !schedule.is_distribute() => {
             Share::one_by_one(&space, worker)
         }

@@ -54,7 +54,7 @@ fn replay<V: Int>(
     let (mut is_last, mut lower, mut upper, mut stride) = (0, V::wrap(from), V::wrap(to), V::MIN);
     let bounds =
         Bounds { is_last: &mut is_last, lower: &mut lower, upper: &mut upper, stride: &mut stride };
-    narrow(Some(worker), schedule, bounds, step, size);
+    narrow(Some(worker), schedule, bounds, step, size, true);
     let sign = i128::from(step.signum());
     let mut chunks = Vec::new();
     loop {
@@ -123,7 +123,7 @@ impl Case {
                     (0, V::wrap(from), V::wrap(to), V::MIN);
                 let (lower, upper) = (&mut at, &mut upper);
                 let inner = Bounds { is_last: &mut is_last, lower, upper, stride: &mut stride };
-                narrow(Some(thread), STATIC_CHUNKED, inner, 1, 1);
+                narrow(Some(thread), STATIC_CHUNKED, inner, 1, 1, true);
                 while at.into() <= to {
                     let number = at.into() - bounds.0;
                     assert!(trace.runs.len() as i128 <= last, "the loop does not end");
