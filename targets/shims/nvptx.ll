@@ -234,7 +234,7 @@ declare void @__devicertl_muldc3(double, double, double, double, ptr)
 declare void @__devicertl_divdc3(double, double, double, double, ptr)
 declare void @__devicertl_mulsc3(float, float, float, float, ptr)
 declare void @__devicertl_divsc3(float, float, float, float, ptr)
-declare i32 @vprintf(ptr, ptr)
+declare i32 @__devicertl_vprintf(ptr, ptr)
 define { double, double } @__muldc3(double %a, double %b, double %c, double %d) {
   %place = alloca { double, double }, align 8
   call void @__devicertl_muldc3(double %a, double %b, double %c, double %d, ptr %place)
@@ -263,7 +263,7 @@ define i32 @printf(ptr %format, ...) {
   %place = alloca ptr, align 8
   call void @llvm.va_start.p0(ptr %place)
   %arguments = load ptr, ptr %place, align 8
-  %written = call i32 @vprintf(ptr %format, ptr %arguments)
+  %written = call i32 @__devicertl_vprintf(ptr %format, ptr %arguments)
   ret i32 %written
 }
 

@@ -5,20 +5,10 @@
 
 use core::ptr::{null, null_mut};
 
-use crate::arch::{self, driver::unless_driver_has_vprintf};
 use crate::console::{self, Stream};
 use crate::fault::fatal;
 use crate::libc::{complex, guard::Guard, string, wide_atomic};
-use crate::{allocator, heap};
-
-unless_driver_has_vprintf! {
-    exports! {
-        fn vprintf(format: *const u8, arguments: *const u8) -> i32 {
-            arch::forbid_spmd_rewrite();
-            unsafe { console::print_variadic(format, arguments) }
-        }
-    }
-}
+use crate::{allocator, arch, heap};
 
 // <stdlib.h>, <stdio.h> and <assert.h>
 exports! {
@@ -129,8 +119,12 @@ exports! {
     }
 }
 
-// What the shims' complex helpers call.
+// What the shims' exports call.
 exports! {
+    fn __devicertl_vprintf(format: *const u8, arguments: *const u8) -> i32 {
+        arch::forbid_spmd_rewrite();
+        unsafe { console::print_variadic(format, arguments) }
+    }
     fn __devicertl_muldc3(a: f64, b: f64, c: f64, d: f64, result: &mut [f64; 2]) {
         *result = complex::multiply([a, b], [c, d])
     }
