@@ -3,12 +3,17 @@
 use std::{fs, mem::ManuallyDrop, path::Path};
 
 use inkwell::{
-    llvm_sys::{bit_writer::LLVMWriteBitcodeToMemoryBuffer, linker::LLVMLinkModules2},
+    llvm_sys::{
+        LLVMOpcode,
+        bit_writer::LLVMWriteBitcodeToMemoryBuffer,
+        core::{LLVMGetOperand, LLVMGetPointerAddressSpace, LLVMSetMetadata, LLVMTypeOf},
+        linker::LLVMLinkModules2,
+    },
     passes::PassBuilderOptions,
     targets::{TargetData, TargetTriple},
 };
 
-use crate::{Context, Error, Machine, Pipeline, ir};
+use crate::{Context, Error, Machine, Pipeline, ir, passes::ATTRIBUTOR};
 
 pub struct Module<'c> {
     raw: inkwell::module::Module<'c>,
@@ -70,7 +75,30 @@ impl<'c> Module<'c> {
         if pipeline.openmp_opt && self.raw.get_flag("openmp").is_none() {
             self.flag_as_openmp()?;
         }
-        self.run_passes(machine, &pipeline.passes())
+        for steps in pipeline.steps().split_inclusive(|step| step == ATTRIBUTOR) {
+            self.run_passes(machine, &steps.join(","))?;
+            if steps.last().is_some_and(|step| step == ATTRIBUTOR) {
+                self.forget_invariant_loads();
+            }
+        }
+        Ok(())
+    }
+
+    /// LLVM 22's Attributor marks loads as invariant that are not, such as those through a pointer
+    /// that was itself loaded. Later passes then move them past the stores that they depend on.
+    fn forget_invariant_loads(&self) {
+        const CONSTANT_MEMORY: u32 = 4;
+        let kind = self.raw.get_context().get_kind_id("invariant.load");
+        let instructions = self.raw.get_functions().flat_map(ir::instructions);
+        for load in instructions.filter(|found| found.opcode() == Some(LLVMOpcode::LLVMLoad)) {
+            // SAFETY: a load's first operand is a pointer, and a null node removes the metadata.
+            unsafe {
+                let pointer = LLVMGetOperand(load.raw(), 0);
+                if LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)) != CONSTANT_MEMORY {
+                    LLVMSetMetadata(load.raw(), kind, std::ptr::null_mut());
+                }
+            }
+        }
     }
 
     /// Runs passes given in the syntax of `opt -passes`.

@@ -32,6 +32,8 @@ pub struct Pipeline {
     pub extra_passes: Vec<String>,
 }
 
+pub(crate) const ATTRIBUTOR: &str = "attributor";
+
 /// Named alone, instcombine aborts unless one round of it reaches a fixed point.
 const INSTCOMBINE: &str = "instcombine<no-verify-fixpoint>";
 
@@ -52,27 +54,31 @@ impl Pipeline {
 
     /// The passes, in the syntax of `opt -passes`. A switch adds its pass where the base has none.
     pub fn passes(&self) -> String {
+        self.steps().join(",")
+    }
+
+    pub(crate) fn steps(&self) -> Vec<String> {
         let is_lto = self.base == Base::Lto;
         let has_vectorizers = is_lto && matches!(self.level, Level::O2 | Level::O3 | Level::Os);
         let has_openmp_opt = self.level != Level::O0;
         let base = format!("{}<{:?}>", if is_lto { "lto" } else { "thinlto-pre-link" }, self.level);
-        let attribute_and_tidy = format!("attributor,function({INSTCOMBINE},simplifycfg)");
+        let tidy = format!("function({INSTCOMBINE},simplifycfg)");
         let extra = self.extra_passes.iter().map(|passes| without_fixpoint_check(passes));
         let extra = extra.collect::<Vec<_>>().join(",");
         let steps = [
             (self.openmp_opt && !has_openmp_opt, "openmp-opt"),
             // AMDGPU lays out shared memory at the end of LTO, after which nothing may delete any.
-            (self.attributor && is_lto, "attributor"),
+            (self.attributor && is_lto, ATTRIBUTOR),
             (true, &base),
-            (self.attributor && !is_lto, &attribute_and_tidy),
+            (self.attributor && !is_lto, ATTRIBUTOR),
+            (self.attributor && !is_lto, &tidy),
             (self.loop_vectorizer && !has_vectorizers, "function(loop-vectorize)"),
             (self.slp && !has_vectorizers, "function(slp-vectorizer)"),
             (!extra.is_empty(), &extra),
             // Last, or the vectorizers and instcombine put the vectors together again.
             (self.scalarizer, "function(scalarizer<load-store>)"),
         ];
-        let steps = steps.into_iter().filter(|(runs, _)| *runs).map(|(_, passes)| passes);
-        steps.collect::<Vec<_>>().join(",")
+        steps.into_iter().filter(|(runs, _)| *runs).map(|(_, passes)| passes.to_owned()).collect()
     }
 }
 
