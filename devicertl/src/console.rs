@@ -7,10 +7,20 @@ use crate::arch::{self, driver};
 use crate::libc::string;
 use crate::rpc::{self, Opcode, Port};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Stream {
     Output,
     Error,
+}
+
+/// A `FILE *`. Device code has only the shims' `stdout` and `stderr`, which are the host's codes for them.
+pub type File = *const u8;
+pub const STDOUT: File = core::ptr::without_provenance(2);
+
+impl Stream {
+    pub fn of(file: File) -> Self {
+        if file == STDOUT { Self::Output } else { Self::Error }
+    }
 }
 
 /// Reports why the caller is about to trap. `text` ends in a newline and a NUL.
@@ -31,21 +41,38 @@ pub fn write_error(text: &'static str) {
 /// # Safety
 /// The arguments suit the format.
 pub unsafe fn print(stream: Stream, format: &CStr, arguments: &[u64]) -> i32 {
-    let opcode = match stream {
-        Stream::Output => Opcode::PrintToStdout,
-        Stream::Error => Opcode::PrintToStderr,
-    };
+    let (format, arguments) = (format.as_ptr().cast(), arguments.as_ptr().cast());
     // SAFETY: the caller's promise.
-    unsafe { send(opcode, format.as_ptr().cast(), arguments.as_ptr().cast()) }
+    by_stream(stream, [Opcode::PrintToStdout, Opcode::PrintToStderr], |opcode| unsafe {
+        send(opcode, format, arguments)
+    })
 }
 
-/// C's `vprintf`.
+/// C's `vfprintf`.
 ///
 /// # Safety
 /// `format` is a C string, and `arguments` a `va_list` that suits it.
-pub unsafe fn print_variadic(format: *const u8, arguments: *const u8) -> i32 {
+pub unsafe fn print_variadic(stream: Stream, format: *const u8, arguments: *const u8) -> i32 {
     // SAFETY: the caller's promise.
-    unsafe { send(Opcode::PrintPackedToStdout, format, arguments) }
+    by_stream(stream, [Opcode::PrintPackedToStdout, Opcode::PrintPackedToStderr], |opcode| unsafe {
+        send(opcode, format, arguments)
+    })
+}
+
+/// C's `fflush`. NVIDIA's driver prints when the kernel ends, and cannot be hurried.
+pub fn flush(file: File) -> i32 {
+    if driver::HAS_VPRINTF {
+        return 0;
+    }
+    Port::with(Opcode::Flush, |port| {
+        port.send_word(file as u64);
+        port.answer(0) as i32
+    })
+}
+
+/// Lanes that call together share one opcode, so each stream gets a call of its own.
+fn by_stream(stream: Stream, opcodes: [Opcode; 2], call: impl Fn(Opcode) -> i32) -> i32 {
+    if stream == Stream::Output { call(opcodes[0]) } else { call(opcodes[1]) }
 }
 
 /// # Safety

@@ -15,10 +15,12 @@ use crate::fault::fatal;
 pub enum Opcode {
     CallHostFunction = (b'o' as u32) << 24,
     WriteToStderr = LIBC | 3,
+    Flush = LIBC | 19,
     PrintToStdout = LIBC | 21,
     PrintToStderr = LIBC | 22,
     /// The arguments follow each other without padding, as in an AMDGPU `va_list`.
     PrintPackedToStdout = LIBC | 24,
+    PrintPackedToStderr = LIBC | 25,
 }
 
 const LIBC: u32 = (b'c' as u32) << 24;
@@ -79,7 +81,8 @@ impl Client {
         let (ours, theirs) = unsafe {
             (&*self.device_flags.add(port as usize), &*self.host_flags.add(port as usize))
         };
-        let flipped = ours.load(Relaxed) ^ 1;
+        // Libomptarget does not clear the flags, so both sides treat any value but zero as one.
+        let flipped = u32::from(ours.load(Relaxed) == 0);
         atomic::release_system();
         ours.store(flipped, Relaxed);
         while theirs.load(Relaxed) != flipped {

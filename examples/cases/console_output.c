@@ -3,6 +3,8 @@
 // prints: first local and a text that is much longer than the sixty-four bytes which one packet can hold
 // prints: 50% from puts
 // prints: ok
+// prints: to stderr 1.5
+// prints: flushed
 // prints: thread 0 of team 0: even
 // prints: thread 33 of team 1: odd, with a longer message than its neighbours, to take more packets
 // prints: thread 66 of team 1: even
@@ -18,6 +20,7 @@ int main(void) {
            "and a text that is much longer than the sixty-four bytes which one packet can hold");
     puts("50% from puts");
     putchar('o'), putchar('k'), putchar('\n');
+    fprintf(stderr, "%s %.1f\n", "to stderr", 1.5), fputs("flushed\n", stdout), fflush(stdout);
 #pragma omp error at(execution) severity(warning) message("a warning at run time")
   }
 #pragma omp target teams num_teams(2) thread_limit(70)

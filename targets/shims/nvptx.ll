@@ -234,7 +234,7 @@ declare void @__devicertl_muldc3(double, double, double, double, ptr)
 declare void @__devicertl_divdc3(double, double, double, double, ptr)
 declare void @__devicertl_mulsc3(float, float, float, float, ptr)
 declare void @__devicertl_divsc3(float, float, float, float, ptr)
-declare i32 @__devicertl_vprintf(ptr, ptr)
+declare i32 @__devicertl_vfprintf(ptr, ptr, ptr)
 define { double, double } @__muldc3(double %a, double %b, double %c, double %d) {
   %place = alloca { double, double }, align 8
   call void @__devicertl_muldc3(double %a, double %b, double %c, double %d, ptr %place)
@@ -263,9 +263,18 @@ define i32 @printf(ptr %format, ...) {
   %place = alloca ptr, align 8
   call void @llvm.va_start.p0(ptr %place)
   %arguments = load ptr, ptr %place, align 8
-  %written = call i32 @__devicertl_vprintf(ptr %format, ptr %arguments)
+  %written = call i32 @__devicertl_vfprintf(ptr inttoptr (i64 2 to ptr), ptr %format, ptr %arguments)
   ret i32 %written
 }
+define i32 @fprintf(ptr %file, ptr %format, ...) {
+  %place = alloca ptr, align 8
+  call void @llvm.va_start.p0(ptr %place)
+  %arguments = load ptr, ptr %place, align 8
+  %written = call i32 @__devicertl_vfprintf(ptr %file, ptr %format, ptr %arguments)
+  ret i32 %written
+}
+@stdout = weak hidden global ptr inttoptr (i64 2 to ptr), align 8
+@stderr = weak hidden global ptr inttoptr (i64 3 to ptr), align 8
 
 ; Comments in the assembly, which cost no instruction. The simulator reads them.
 define void @__devicertl_announce_allocation(ptr %block, i64 %size) alwaysinline {

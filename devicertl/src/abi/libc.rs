@@ -5,7 +5,7 @@
 
 use core::ptr::{null, null_mut};
 
-use crate::console::{self, Stream};
+use crate::console::{self, File, Stream};
 use crate::fault::fatal;
 use crate::libc::{complex, guard::Guard, string, wide_atomic};
 use crate::{allocator, arch, heap};
@@ -27,10 +27,20 @@ exports! {
         arch::forbid_spmd_rewrite();
         unsafe { console::print(Stream::Output, c"%s\n", &[text as u64]) }
     }
-    fn putchar(byte: i32) -> i32 {
+    fn fputs(text: *const u8, file: File) -> i32 {
         arch::forbid_spmd_rewrite();
-        let status = unsafe { console::print(Stream::Output, c"%c", &[byte as u64]) };
+        unsafe { console::print(Stream::of(file), c"%s", &[text as u64]) }
+    }
+    fn fputc(byte: i32, file: File) -> i32 {
+        arch::forbid_spmd_rewrite();
+        let status = unsafe { console::print(Stream::of(file), c"%c", &[byte as u64]) };
         if status < 0 { status } else { byte & 0xff }
+    }
+    fn putc(byte: i32, file: File) -> i32 { unsafe { fputc(byte, file) } }
+    fn putchar(byte: i32) -> i32 { unsafe { fputc(byte, console::STDOUT) } }
+    fn fflush(file: File) -> i32 {
+        arch::forbid_spmd_rewrite();
+        console::flush(file)
     }
     fn __assert_fail(fact: *const u8, file: *const u8, line: u32, function: *const u8) {
         let arguments = [file as u64, line.into(), function as u64, fact as u64];
@@ -121,9 +131,9 @@ exports! {
 
 // What the shims' exports call.
 exports! {
-    fn __devicertl_vprintf(format: *const u8, arguments: *const u8) -> i32 {
+    fn __devicertl_vfprintf(file: File, format: *const u8, arguments: *const u8) -> i32 {
         arch::forbid_spmd_rewrite();
-        unsafe { console::print_variadic(format, arguments) }
+        unsafe { console::print_variadic(Stream::of(file), format, arguments) }
     }
     fn __devicertl_muldc3(a: f64, b: f64, c: f64, d: f64, result: &mut [f64; 2]) {
         *result = complex::multiply([a, b], [c, d])

@@ -26,8 +26,8 @@ pub enum Axis {
 
 pub use shims::{
     active_lanes, aligned_barrier, block_barrier, clock, dynamic_shared, forbid_spmd_rewrite,
-    lane_id, launch_id, pause, read_first_lane, read_lane, read_lane_above, rpc_client, see_global_stores, sync_lanes,
-    trap, warp_size,
+    lane_id, launch_id, pause, read_first_lane, read_lane, read_lane_above, rpc_client,
+    see_global_stores, sync_lanes, trap, warp_size,
 };
 pub use shims::{announce_allocation, announce_release};
 pub use shims::{block_id_along, block_size_along, grid_size_along, thread_id_along};

@@ -90,7 +90,11 @@ impl<C: Counter> Share<C> {
     pub fn unguarded(last: C, size: C, worker: Worker) -> Self {
         let (number, count) = (C::from(worker.number), C::from(worker.count));
         let (start, has_last) = (size * number, last.over(size).modulo(count) == number);
-        Self { chunk: Chunk { start, end: start + (size - C::ONE) }, stride: size * count, has_last }
+        Self {
+            chunk: Chunk { start, end: start + (size - C::ONE) },
+            stride: size * count,
+            has_last,
+        }
     }
 
     /// `schedule(static, size)`.

@@ -21,6 +21,9 @@ use snapbox::cmd::Command;
 use matrix::{Build, Matrix};
 use program::Program;
 
+/// The simulator finds hangs itself, except in a wait for the host.
+const TIME_LIMIT: &str = "300s";
+
 fn main() -> ExitCode {
     let matrix = match env::var("DEVICERTL_MATRIX").as_deref() {
         Err(_) => Matrix::Standard,
@@ -51,7 +54,8 @@ fn build_and_run(program: &Program, build: &Build) -> Result<(), Failed> {
         let mut arguments = vec!["run".into(), format!("--arch={}", build.arch.name)];
         arguments.push(format!("--seed={}", run.seed));
         arguments.extend(run.checks_races.then(|| "--check-races".into()));
-        let output = support::devicertl()
+        let output = Command::new("timeout")
+            .args([TIME_LIMIT, support::BINARY])
             .args(&arguments)
             .arg(&executable)
             .arg("--")
