@@ -56,10 +56,6 @@ impl Context {
         context
     }
 
-    pub(crate) fn raw(&self) -> &inkwell::context::Context {
-        &self.raw
-    }
-
     pub fn empty_module(&self, name: &str) -> Module<'_> {
         Module::new(self, self.raw.create_module(name))
     }

@@ -1,11 +1,11 @@
 //! What a module defines, and how large each part is.
 
-use inkwell::{module::Linkage, targets::TargetData};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Module,
-    ir::{self, Value},
+    edit::{Ir, Value},
+    runtime::SHARED_MEMORY,
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -34,27 +34,28 @@ pub struct VariableSize {
 
 impl Module<'_> {
     pub fn inventory(&self) -> Inventory {
-        let defined = self.raw().get_functions().filter(|body| body.count_basic_blocks() > 0);
+        let ir = Ir::new(self.raw());
+        let defined = ir.functions().into_iter().filter(|function| !function.is_declaration());
         let functions = defined.map(|function| {
-            let has_vector =
-                |step: &Value| step.operands().chain([*step]).any(|v| v.ty().is_vector());
+            let steps = function.instructions();
+            let has_vector = |step: &&Value<'_>| {
+                step.operands().iter().chain([*step]).any(|value| value.ty().lane().is_some())
+            };
             FunctionSize {
-                name: Value::of(function).name(),
-                exported: !matches!(function.get_linkage(), Linkage::Internal | Linkage::Private),
-                instructions: ir::instructions(function).count() as u64,
-                vector_instructions: ir::instructions(function).filter(has_vector).count() as u64,
+                name: function.name(),
+                exported: !function.is_local(),
+                instructions: steps.len() as u64,
+                vector_instructions: steps.iter().filter(has_vector).count() as u64,
             }
         });
-        let layout = TargetData::create(&self.data_layout());
-        let state = self.raw().get_globals().filter(|global| {
-            !global.is_declaration()
-                && !global.is_constant()
-                && global.get_linkage() != Linkage::Appending
+        let globals = self.raw().get_globals().zip(ir.variables());
+        let state = globals.filter(|(global, variable)| {
+            !global.is_constant() && !variable.is_declaration() && !variable.is_reserved()
         });
-        let variables = state.map(|global| VariableSize {
-            name: Value::of(global).name(),
-            bytes: layout.get_abi_size(&global.get_value_type()),
-            shared: global.as_pointer_value().get_type().get_address_space() == 3.into(),
+        let variables = state.map(|(_, variable)| VariableSize {
+            name: variable.name(),
+            bytes: ir.size_of(variable.value_type()),
+            shared: variable.ty().address_space() == Some(SHARED_MEMORY),
         });
         Inventory { functions: functions.collect(), variables: variables.collect() }
     }

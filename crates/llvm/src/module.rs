@@ -3,17 +3,17 @@
 use std::{fs, mem::ManuallyDrop, path::Path};
 
 use inkwell::{
-    llvm_sys::{
-        LLVMOpcode,
-        bit_writer::LLVMWriteBitcodeToMemoryBuffer,
-        core::{LLVMGetOperand, LLVMGetPointerAddressSpace, LLVMSetMetadata, LLVMTypeOf},
-        linker::LLVMLinkModules2,
-    },
+    llvm_sys::{bit_writer::LLVMWriteBitcodeToMemoryBuffer, linker::LLVMLinkModules2},
     passes::PassBuilderOptions,
     targets::{TargetData, TargetTriple},
 };
 
-use crate::{Context, Error, Machine, Pipeline, ir, passes::ATTRIBUTOR};
+use crate::{
+    Context, Error, Machine, Pipeline,
+    edit::{Ir, Opcode, Value},
+    ir,
+    passes::ATTRIBUTOR,
+};
 
 pub struct Module<'c> {
     raw: inkwell::module::Module<'c>,
@@ -88,15 +88,10 @@ impl<'c> Module<'c> {
     /// that was itself loaded. Later passes then move them past the stores that they depend on.
     fn forget_invariant_loads(&self) {
         const CONSTANT_MEMORY: u32 = 4;
-        let kind = self.raw.get_context().get_kind_id("invariant.load");
-        let instructions = self.raw.get_functions().flat_map(ir::instructions);
-        for load in instructions.filter(|found| found.opcode() == Some(LLVMOpcode::LLVMLoad)) {
-            // SAFETY: a load's first operand is a pointer, and a null node removes the metadata.
-            unsafe {
-                let pointer = LLVMGetOperand(load.raw(), 0);
-                if LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)) != CONSTANT_MEMORY {
-                    LLVMSetMetadata(load.raw(), kind, std::ptr::null_mut());
-                }
+        let steps = Ir::new(&self.raw).functions().into_iter().flat_map(Value::instructions);
+        for load in steps.filter(|step| step.has_opcode(Opcode::LLVMLoad)) {
+            if load.operand(0).ty().address_space() != Some(CONSTANT_MEMORY) {
+                load.remove_metadata("invariant.load");
             }
         }
     }

@@ -66,7 +66,7 @@ impl Pipeline {
         let extra = self.extra_passes.iter().map(|passes| without_fixpoint_check(passes));
         let extra = extra.collect::<Vec<_>>().join(",");
         let steps = [
-            (self.openmp_opt && !has_openmp_opt, "openmp-opt"),
+            (self.openmp_opt && !has_openmp_opt, "openmp-opt,cgscc(openmp-opt-cgscc)"),
             // AMDGPU lays out shared memory at the end of LTO, after which nothing may delete any.
             (self.attributor && is_lto, ATTRIBUTOR),
             (true, &base),

@@ -48,6 +48,13 @@ impl<'m> Value<'m> {
         ));
     }
 
+    /// Takes the metadata of the kind `name` off an instruction.
+    pub fn remove_metadata(self, name: &str) {
+        let context = ffi!(LLVMGetTypeContext(self.ty().0));
+        let kind = ffi!(LLVMGetMDKindIDInContext(context, name.as_ptr().cast(), name.len() as u32));
+        ffi!(LLVMSetMetadata(self.checked(LLVMIsAInstruction), kind, ptr::null_mut()));
+    }
+
     fn attributed(self) -> inkwell::llvm_sys::prelude::LLVMValueRef {
         if self.is_call() { self.0 } else { self.checked(LLVMIsAFunction) }
     }

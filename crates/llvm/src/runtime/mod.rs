@@ -8,4 +8,4 @@ pub use audit::{NotConvergent, VectorAccess};
 pub use symbols::{Symbol, Visibility};
 
 /// Where a team's state lives, on both families.
-const SHARED_MEMORY: u32 = 3;
+pub(crate) const SHARED_MEMORY: u32 = 3;

@@ -38,7 +38,14 @@ impl Symbol {
 impl Context {
     /// A module with only the declaration of a function, given as `i32 @name(ptr, i8 zeroext)`.
     pub fn declaration(&self, origin: &str, function: &str) -> Result<Module<'_>, Error> {
-        self.parse(origin, format!("declare {function}").as_bytes())
+        self.parse(origin, format!("declare {function}").as_bytes()).map_err(|error| match error {
+            // The parser's line and column are those of the text above, not of the user's file.
+            Error::Syntax(cause) => {
+                let cause = cause.split_once(": error: ").map_or(&*cause, |(_, cause)| cause);
+                Error::Syntax(format!("{origin}: {cause}"))
+            }
+            other => other,
+        })
     }
 }
 
