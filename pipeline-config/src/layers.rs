@@ -113,13 +113,14 @@ impl Plan {
 
     /// Lays a pipeline file that is in `folder` over the plan.
     pub fn apply_file(&mut self, source: &Arc<Source>, folder: &Path) -> Result<(), Error> {
+        let assignments = assignments(source)?;
         // A table without keys sets nothing, but its name can still be wrong.
         for (name, value) in parse(source)? {
             if value.get_ref().is_table() {
                 self.check_section(&located(source, &name, name.get_ref().to_string()))?;
             }
         }
-        for Assignment { section, key, mut value } in assignments(source)? {
+        for Assignment { section, key, mut value } in assignments {
             let index = self.find(&section, &key)?;
             if PATH_KEYS.contains(&self.entries[index].name().as_str()) {
                 for item in value.value.as_array_mut().into_iter().flatten() {
@@ -304,5 +305,5 @@ fn comment_above(key: &Location) -> Option<String> {
     let lines = key.text_before().lines().rev();
     let mut comment: Vec<_> = lines.map_while(|line| line.strip_prefix("# ")).collect();
     comment.reverse();
-    (!comment.is_empty()).then(|| comment.join(" "))
+    (!comment.is_empty()).then(|| comment.join("\n"))
 }

@@ -33,6 +33,8 @@ pub enum Command {
     Compare(commands::compare::Args),
     /// Measure the benchmark kernels, beside another runtime and hand-written twins
     Bench(commands::bench::Args),
+    /// Show the settings, with their origins and the reasons for their defaults
+    Explain(commands::explain::Args),
     #[command(name = driver::worker::SUBCOMMAND, hide = true)]
     Worker,
     /// Install clang 22, ptxas and the ROCm device libraries

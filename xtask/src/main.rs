@@ -3,7 +3,6 @@
 mod cli;
 mod commands;
 mod measure;
-#[allow(dead_code)]
 mod ui;
 
 use std::process::ExitCode;
@@ -37,6 +36,7 @@ fn dispatch(command: Command, ui: &Ui) -> anyhow::Result<ExitCode> {
         Command::Report(args) => commands::report::run(args, ui),
         Command::Compare(args) => commands::compare::run(args, ui),
         Command::Bench(args) => commands::bench::run(args, ui),
+        Command::Explain(args) => commands::explain::run(args, ui),
         Command::Worker => commands::worker::run(ui),
         Command::Setup(args) => commands::setup::run(args, ui),
         Command::Completions(args) => commands::completions::run(args, ui),

@@ -6,6 +6,7 @@ pub mod cc;
 pub mod compare;
 pub mod completions;
 pub mod doctor;
+pub mod explain;
 pub mod hook;
 pub mod link;
 pub mod report;
