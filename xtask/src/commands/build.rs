@@ -13,6 +13,7 @@ use driver::{
     Event, Observer, RuntimeDir,
     build::{self, Request, Summary},
 };
+use pipeline_config::{Origin, Stage};
 use serde_json::json;
 use targets::Family;
 
@@ -57,6 +58,14 @@ pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
     let start = Instant::now();
     let mut plan = args.pipeline.plan()?;
     plan.add_sources(args.sources);
+    for setting in plan.entries() {
+        if setting.origin == Origin::CommandLine && setting.section == Stage::Link.name() {
+            let name = setting.name();
+            ui.warn(format_args!(
+                "`{name}` does not change the runtime; give it to `cc` or `link`"
+            ));
+        }
+    }
     let folder = RuntimeDir::or_default(args.out_dir.as_deref())?;
     let request = Request {
         plan: &plan,
@@ -95,7 +104,9 @@ fn summarize(request: &Request<'_>, summary: &Summary, elapsed: Duration, ui: &U
     for (&family, target) in targets {
         let verb = if summary.rebuilt.contains(&family) { "Built" } else { "Fresh" };
         let archive = short(&folder.archive(family));
-        ui.status(verb, format_args!("{archive} ({} exports)", target.exports.len()));
+        let count = target.exports.len();
+        let plural = if count == 1 { "" } else { "s" };
+        ui.status(verb, format_args!("{archive} ({count} export{plural})"));
     }
     if request.save_temps {
         ui.status("Saved", format_args!("each stage's IR in {}", short(&folder.temps())));

@@ -4,8 +4,10 @@
 mod support;
 
 mod bench;
+mod build;
 mod doctor;
 mod openmp_support;
 mod report;
 mod setup;
+mod targets;
 mod tidy;

@@ -171,9 +171,15 @@ impl<'a> FamilyBuild<'a> {
         let Self { session: &Session { request, observer, .. }, family, .. } = *self;
         let worker =
             Worker { plan: request.plan, stage, family, time_passes: request.timings, observer };
+        let sources = &request.plan.runtime.sources;
         let (outcome, time) = worker.run(job).map_err(|error| match error {
             Error::Stage(cause) => {
                 Error::Stage(format!("the `{stage}` stage failed for {family}: {cause}"))
+            }
+            // LLVM trusts bitcode, so a flipped bit in one of the user's files can end this way.
+            Error::Crash { .. } if stage == Stage::Compile && !sources.is_empty() => {
+                let names: Vec<_> = sources.iter().map(|path| path.to_string_lossy()).collect();
+                Error::Stage(format!("one of {} may be damaged: {error}", names.join(", ")))
             }
             other => other,
         })?;

@@ -14,6 +14,10 @@ use crate::{
     worker::Job,
 };
 
+/// clang's builtins ask whether the code object is of version 5 or later, the only ones that
+/// libomptarget loads. This is linked in only where a source asks.
+const OLDEST_AMDGPU_ABI: &str = "@__oclc_ABI_version = linkonce_odr addrspace(4) constant i32 500";
+
 /// What the stages have in common.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Step {
@@ -78,24 +82,35 @@ impl Job for Compile {
         for shim in &self.shims {
             step.read(&context, shim)?.map_or(Ok(()), |shim| runtime.link(shim))?;
         }
+        let mut warnings = Vec::new();
         for source in &self.user_sources {
-            step.read(&context, source)?.map_or(Ok(()), |source| users.link(source))?;
+            match step.read(&context, source)? {
+                Some(module) => users.link(module)?,
+                None => {
+                    warnings.push(format!("{} is for the other family, and left out", source.name))
+                }
+            }
         }
-        let has_effect = |module: &Module<'_>| {
-            let wanted = runtime.symbols();
-            module.symbols().iter().filter(|symbol| symbol.is_defined).any(|symbol| {
-                self.list.exports(&symbol.name) || wanted.iter().any(|it| it.name == symbol.name)
-            })
-        };
-        let unused = (!users.symbols().is_empty() && !has_effect(&users)).then(|| {
-            "the added sources define nothing that is exported; name their symbols in `runtime.exports`"
-        });
+        if step.family == Family::Amdgpu {
+            let version = context.parse("the ABI version", OLDEST_AMDGPU_ABI.as_bytes())?;
+            version.set_target(&users.triple(), &users.data_layout());
+            users.link(version)?;
+        }
+        let (ours, theirs) = (runtime.symbols(), users.symbols());
+        let is_used = |name: &str| self.list.exports(name) || ours.iter().any(|it| it.name == name);
+        if !theirs.is_empty() && !theirs.iter().any(|it| it.is_defined && is_used(&it.name)) {
+            warnings.push(
+                "the added sources define nothing that is exported; name their symbols in \
+                 `runtime.exports`"
+                    .into(),
+            );
+        }
         runtime.yield_to(&users);
         runtime.link(users)?;
         runtime.lower();
         step.run_passes(&runtime, settings, Stage::Compile)?;
         let mut outcome = step.finish(&runtime, settings, Stage::Compile)?;
-        outcome.warnings.extend(unused.map(String::from));
+        outcome.warnings.extend(warnings);
         Ok(outcome)
     }
 }
