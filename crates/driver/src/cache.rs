@@ -84,3 +84,43 @@ fn folder_checksum(folder: &Path) -> Result<String> {
     }
     Ok(files::sha256_of(&checksums))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn a_folder_is_made_again_only_if_it_is_damaged_or_unfinished() {
+        let root = tempfile::tempdir().unwrap();
+        let (cache, fills) = (Cache(root.path().into()), Cell::new(0));
+        let file = || {
+            let fill = |draft: &Path| {
+                fills.set(fills.get() + 1);
+                files::write(&draft.join("lib/core"), b"whole")
+            };
+            cache.folder("key", fill).unwrap().join("lib/core")
+        };
+        let unfinished = |draft: &Path| {
+            files::write(&draft.join("lib/core"), b"half")?;
+            files::read(&draft.join("absent")).map(drop)
+        };
+        cache.folder("key", unfinished).unwrap_err();
+        assert_eq!((file(), fills.get()), (file(), 1));
+        fs::write(file(), "wholE").unwrap();
+        assert_eq!((fs::read(file()).unwrap(), fills.get()), (b"whole".into(), 2));
+        fs::remove_file(file()).unwrap();
+        assert_eq!((fs::read(file()).unwrap(), fills.get()), (b"whole".into(), 3));
+    }
+
+    #[test]
+    fn old_files_make_way_for_new_ones() {
+        let root = tempfile::tempdir().unwrap();
+        let (cache, folder) = (Cache(root.path().into()), root.path().join("files"));
+        files::create_folder(&folder).unwrap();
+        (0..=KEPT_FILES).for_each(|key| cache.put(&key.to_string(), b"entry").unwrap());
+        assert_eq!(fs::read_dir(folder).unwrap().count(), KEPT_FILES);
+        assert_eq!(cache.get(&KEPT_FILES.to_string()).unwrap(), b"entry");
+    }
+}

@@ -24,6 +24,7 @@ pub fn clang(families: &[Family], vendors: &Vendors) -> Result<String> {
 pub fn flang(families: &[Family], vendors: &Vendors) -> Result<String> {
     let mut lines = library_folders("flang", families);
     if families.contains(&Family::Nvptx) {
+        lines.push("# For NVIDIA, flang also needs CUDA's bin folder in PATH.".into());
         lines.extend(option("-Xlinker --cuda-path=", vendors.cuda.as_deref())?);
     }
     if families.contains(&Family::Amdgpu) {

@@ -59,13 +59,18 @@ impl ExportList {
     /// The lines of `source` that are for `family`. Every line is checked.
     pub fn parse(source: &Arc<Source>, family: Family) -> Result<Self, Error> {
         let (mut list, mut start) = (Self::default(), 0);
-        for (number, whole) in (1..).zip(source.text.split_inclusive(['\n'])) {
+        let mut number = 1;
+        for whole in source.text.split_inclusive(['\n', '\r']) {
+            let origin = format!("{}:{number}", source.name);
+            let is_half_of_crlf =
+                whole.ends_with('\r') && source.text[start + whole.len()..].starts_with('\n');
+            number += usize::from(!is_half_of_crlf);
             let line = whole.split('#').next().unwrap_or_default().trim_end();
             let location = source.at(start..start + line.len());
             start += whole.len();
             let Some((column, rest)) = first_word(line) else { continue };
             let is_for_family = has_family(column, family, &location)?;
-            let (name, entry) = entry(rest, format!("{}:{number}", source.name), &location)?;
+            let (name, entry) = entry(rest, origin, &location)?;
             if is_for_family && let Some(earlier) = list.0.insert(name.into(), entry) {
                 let help = format!("remove this line, or the one at {}", earlier.origin);
                 let message = format!("`{name}` is listed twice for {family}");

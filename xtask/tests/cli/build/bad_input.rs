@@ -68,6 +68,16 @@ fn files_from_windows_give_the_same_bitcode() {
 }
 
 #[test]
+fn every_kind_of_line_end_gives_the_same_export_list() {
+    let parse = |end: &str| {
+        let text = ["# A comment", "", "AN hidden i32 @answer()", ""].join(end);
+        ExportList::parse(&Source::new("list", &text), Family::Nvptx).unwrap()
+    };
+    assert_eq!(parse("\n").0["answer"].origin, "list:3");
+    assert_eq!([parse("\r\n"), parse("\r")], [parse("\n"), parse("\n")]);
+}
+
+#[test]
 fn a_bad_export_list_is_shown_at_its_line() {
     let project = Project::answer();
     for (line, message) in [
