@@ -46,8 +46,8 @@ fn wait_for_first(threads: u32) {
     }
     let lanes = team::lanes_in_my_warp(threads);
     arch::sync_lanes(lanes);
-    if arch::thread_id().is_multiple_of(arch::warp_size()) {
-        let other_warps = (threads - 1) / arch::warp_size();
+    if arch::lane_of(arch::thread_id()) == 0 {
+        let other_warps = arch::warp_of(threads - 1);
         atomic::release_team();
         let found = ARRIVALS.fetch_add(1);
         if found % ONE_GENERATION == other_warps {

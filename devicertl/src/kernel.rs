@@ -15,12 +15,13 @@ team_state! {
     static MAY_NEST: TeamCell<bool>;
 }
 
-/// What a thread does after `start`.
+/// What a thread does after `start`, in the numbers that compiled code tests for.
+#[repr(i32)]
 pub enum Role {
-    RunKernel,
+    RunKernel = -1,
     /// Wait for parallel regions in the loop that OpenMPOpt wrote for this kernel.
-    Work,
-    Exit,
+    Work = Team::Partial as i32,
+    Exit = i32::MAX,
 }
 
 #[inline(always)]
@@ -30,6 +31,9 @@ pub fn start(kernel: &KernelEnvironment, launch: *const LaunchEnvironment) -> Ro
     let may_nest = kernel.configuration.may_nest != 0 && !arch::user_rules_out_nesting();
     let is_main = arch::thread_id() == main_thread_in(is_spmd);
 
+    if may_nest {
+        arch::inline_bodies_first();
+    }
     team::reset_thread();
     scope::reset_thread();
     if is_main {

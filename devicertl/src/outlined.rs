@@ -1,6 +1,6 @@
 //! Calls the function that the compiler outlined for a parallel region.
 
-use crate::{fault::fatal, team::Team};
+use crate::{arch, fault::fatal, team::Team};
 use core::mem::transmute;
 
 /// A region's body, which takes each captured variable as a parameter of its own.
@@ -13,6 +13,7 @@ impl<'a> Outlined<'a> {
     /// # Safety
     /// `function` takes two `i32` pointers and then one pointer-sized value per capture.
     pub unsafe fn new(function: *const (), captures: &'a [*mut u8]) -> Self {
+        arch::note_body(function);
         Self { function, captures }
     }
 

@@ -3,18 +3,19 @@
 use crate::abi::types::WorkerEntry;
 use crate::fault::{assume, fatal};
 use crate::outlined::Outlined;
-use crate::team::{self, Depth, Team};
+use crate::team::{self, Team};
 use crate::team_state::{TeamCell, team_state};
 use crate::{arch, barrier, icv, kernel, scope, shared_stack};
-use core::{cell::Cell, ptr};
 
-/// Most regions capture fewer variables than this; the rest borrow from the shared stack.
-const CAPTURE_SLOTS: usize = 16;
+/// A kernel keeps only the spaces that its regions need. Longer lists go on the shared stack.
+const FEW: usize = 4;
+const MANY: usize = 32;
 
 team_state! {
     static NEXT_REGION: TeamCell<Option<WorkerEntry>>;
     static CAPTURES: TeamCell<*mut *mut u8>;
-    static CAPTURE_SPACE: TeamCell<[*mut u8; CAPTURE_SLOTS]>;
+    static SPACE_FOR_FEW: TeamCell<[*mut u8; FEW]>;
+    static SPACE_FOR_MANY: TeamCell<[*mut u8; MANY]>;
 }
 
 pub struct Region<'a> {
@@ -41,14 +42,13 @@ pub fn run(region: &Region, from: Team) {
         fatal!("num_threads(strict: N) cannot be met: raise thread_limit, and do not nest it");
     }
 
-    let depth = Cell::new(0);
     let team = if is_nested {
-        team::enter_nested();
+        team::nest(1);
         Team::Nested
     } else if is_spmd {
         let is_whole = wish.is_none_or(|wish| wish >= arch::block_size());
         let team = if is_whole { Team::WholeBlock } else { Team::Partial };
-        switch_block_to(team, size, &depth);
+        switch_block_to(team, size);
         team
     } else if size == 1 {
         team::set_outermost(Team::MainAlone);
@@ -63,10 +63,10 @@ pub fn run(region: &Region, from: Team) {
     }
 
     match team {
-        Team::Nested => team::leave_nested(),
+        Team::Nested => team::nest(-1),
         Team::MainAlone => team::set_outermost(Team::Sequential),
         _ => {
-            switch_block_to(Team::Sequential, 1, &depth);
+            switch_block_to(Team::Sequential, 1);
             if kernel::has_sequential_part() {
                 arch::see_global_stores();
             }
@@ -86,25 +86,16 @@ fn wished_size(region: &Region) -> Option<u32> {
 }
 
 #[inline(always)]
-fn switch_block_to(team: Team, size: u32, depth: &Cell<Depth>) {
-    let is_start = team != Team::Sequential;
+fn switch_block_to(team: Team, size: u32) {
     arch::aligned_barrier();
     if arch::thread_id() == 0 {
         team::set_outermost(team);
-        if is_start {
-            team::set_depth_on_stack(depth);
-        }
         if team == Team::Partial {
             team::set_partial_size(size);
         }
     }
-    // SAFETY: thread 0 has just stored these values.
-    barrier::publish(|| unsafe {
-        assume!(team::outermost() == team);
-        if is_start {
-            assume!(ptr::eq(team::depth_on_stack(), depth));
-        }
-    });
+    // SAFETY: thread 0 has just stored this value.
+    barrier::publish(|| unsafe { assume!(team::outermost() == team) });
 }
 
 #[inline(always)]
@@ -122,7 +113,7 @@ fn hand_to_workers(region: &Region, size: u32) {
     arch::block_barrier();
     arch::block_barrier();
     team::set_outermost(Team::Sequential);
-    if captures.len() > CAPTURE_SLOTS {
+    if captures.len() > MANY {
         end_sharing();
     }
 }
@@ -130,8 +121,10 @@ fn hand_to_workers(region: &Region, size: u32) {
 /// Makes room for `count` captures where the workers can read them.
 #[inline(always)]
 pub fn begin_sharing(count: usize) -> *mut *mut u8 {
-    let space = if count <= CAPTURE_SLOTS {
-        CAPTURE_SPACE.address().cast()
+    let space = if count <= FEW {
+        SPACE_FOR_FEW.address().cast()
+    } else if count <= MANY {
+        SPACE_FOR_MANY.address().cast()
     } else {
         shared_stack::push(count * size_of::<*mut u8>()).cast()
     };
@@ -141,7 +134,7 @@ pub fn begin_sharing(count: usize) -> *mut *mut u8 {
 
 pub fn end_sharing() {
     let space = shared_captures();
-    if space != CAPTURE_SPACE.address().cast() {
+    if space != SPACE_FOR_FEW.address().cast() && space != SPACE_FOR_MANY.address().cast() {
         // SAFETY: `begin_sharing` pushed this block, and the workers are done with it.
         unsafe { shared_stack::pop(space.cast()) };
     }

@@ -36,7 +36,7 @@ pub fn within_team(list: ReduceList, shuffle: ShuffleAndReduce, gather: WarpsToL
         return true;
     }
     let threads = team.size();
-    let mut warps = threads.div_ceil(arch::warp_size());
+    let mut warps = arch::warps_for(threads);
     let mut values = team::members_in_my_warp(threads);
     // Once for each warp's threads, and again for the warps' results in the first warp.
     loop {
@@ -58,7 +58,7 @@ pub fn within_team(list: ReduceList, shuffle: ShuffleAndReduce, gather: WarpsToL
 fn within_warp(list: ReduceList, shuffle: ShuffleAndReduce, values: u32) {
     /// In this mode the helper combines if the lane that it is told is even, and copies nothing.
     const IF_EVEN: i16 = 2;
-    let lanes_from_mine = values as i32 - (arch::thread_id() % arch::warp_size()) as i32;
+    let lanes_from_mine = values as i32 - arch::lane_of(arch::thread_id()) as i32;
     let mut distance = 1;
     while distance < values as i32 {
         shuffle(list, i16::from(distance >= lanes_from_mine), distance as i16, IF_EVEN);

@@ -4,7 +4,7 @@
 //! overflow, and the other threads' variables, go to the heap.
 
 use crate::team_state::{TeamCell, team_state};
-use crate::{fault::fatal, heap, kernel, settings::SCRATCHPAD_BYTES};
+use crate::{arch, fault::fatal, heap, kernel, settings::SCRATCHPAD_BYTES};
 
 #[repr(C, align(256))]
 struct Scratchpad([u8; SCRATCHPAD_BYTES]);
@@ -45,8 +45,9 @@ pub unsafe fn pop(block: *mut u8) {
     let offset = block.addr().wrapping_sub(SCRATCHPAD.address().addr());
     if offset < SCRATCHPAD_BYTES {
         USED_BYTES.set(offset as u32);
-    } else {
-        // SAFETY: `push` took every block outside the scratchpad from the heap.
+    } else if !arch::is_private(block) {
+        // SAFETY: `push` took it from the heap. A private one is a variable that OpenMPOpt moved to
+        // the stack without finding the call that frees it.
         unsafe { heap::release(block) };
     }
 }

@@ -3,9 +3,8 @@
 //! Only the outermost parallel region has more than one thread, so its kind and size and one
 //! depth per thread describe everything.
 
-use crate::team_state::{PerThread, TeamCell, team_state};
+use crate::team_state::{TeamCell, team_state};
 use crate::{arch, kernel, scope};
-use core::cell::Cell;
 
 /// The innermost team of a thread.
 ///
@@ -28,14 +27,15 @@ pub enum Team {
     Nested = -6,
 }
 
-/// How many regions a thread is inside beyond the outermost. No GPU's stack could hold more.
-pub type Depth = u16;
+/// Lanes in lockstep enter and leave a nested region together while the rest of their warp stands
+/// still, so one depth serves the warp. A warp has at least 32 lanes.
+const DEPTHS: usize = arch::MAX_BLOCK_SIZE / if arch::ALWAYS_IN_LOCKSTEP { 32 } else { 1 };
 
 team_state! {
     static OUTERMOST: TeamCell<Team>;
     static PARTIAL_SIZE: TeamCell<u32>;
-    static DEPTH_ON_STACK: TeamCell<*const Cell<Depth>>;
-    static DEPTH_TABLE: PerThread<Depth>;
+    /// Regions entered beyond the outermost. No GPU's stack has room for more than this counts.
+    static NESTED_DEPTH: [TeamCell<u16>; DEPTHS];
 }
 
 impl Team {
@@ -102,7 +102,9 @@ pub fn is_active() -> bool {
 }
 
 pub fn reset_thread() {
-    DEPTH_TABLE.mine().set(0);
+    if !arch::ALWAYS_IN_LOCKSTEP || arch::lane_of(arch::thread_id()) == 0 {
+        my_depth().set(0);
+    }
 }
 
 /// OpenMPOpt's verdict does not cover regions inside tasks, which it cannot always see.
@@ -110,37 +112,30 @@ pub fn nesting_is_possible() -> bool {
     kernel::may_nest() || scope::any_exist()
 }
 
-/// An SPMD region keeps the depth in its stack frame, where it can fold away as a table cannot.
-/// The threads' stacks all have the same addresses, so one pointer leads each to its own copy.
-pub fn set_depth_on_stack(depth: *const Cell<Depth>) {
-    DEPTH_ON_STACK.set(depth);
-}
-
-pub fn depth_on_stack() -> *const Cell<Depth> {
-    DEPTH_ON_STACK.get()
-}
-
-/// The workers of a generic kernel have no frame of the runtime's, so they use a table.
 #[inline(always)]
-fn depth() -> &'static Cell<Depth> {
-    let on_stack = kernel::is_spmd() && outermost() != Team::Sequential;
-    let cell = if on_stack { depth_on_stack() } else { DEPTH_TABLE.mine().address().cast() };
-    // SAFETY: both are the caller's alone, and the frame lasts as long as the outermost region.
-    unsafe { &*cell }
+fn my_depth() -> &'static TeamCell<u16> {
+    let owner =
+        if arch::ALWAYS_IN_LOCKSTEP { arch::warp_of(arch::thread_id()) } else { arch::thread_id() };
+    &NESTED_DEPTH[owner as usize % DEPTHS]
 }
 
 #[inline(always)]
-fn nested_depth() -> Depth {
+fn nested_depth() -> u16 {
     let in_region = outermost() != Team::Sequential;
-    if in_region && kernel::may_nest() || scope::any_exist() { depth().get() } else { 0 }
+    if in_region && kernel::may_nest() || scope::any_exist() { my_depth().get() } else { 0 }
 }
 
+/// Enters a nested region with a `change` of one, and leaves it with minus one.
 #[inline(always)]
-pub fn enter_nested() {
-    depth().update(|depth| depth + 1);
-}
-
-#[inline(always)]
-pub fn leave_nested() {
-    depth().update(|depth| depth - 1);
+pub fn nest(change: i16) {
+    let depth = my_depth().get().wrapping_add_signed(change);
+    if !arch::ALWAYS_IN_LOCKSTEP {
+        return my_depth().set(depth);
+    }
+    let lanes = arch::active_lanes();
+    arch::sync_lanes(lanes);
+    if arch::is_first_lane(lanes) {
+        my_depth().set(depth);
+    }
+    arch::sync_lanes(lanes);
 }

@@ -30,6 +30,47 @@ define i32 @__devicertl_is_constant(i32 %value) alwaysinline {
   %wide = zext i1 %is to i32
   ret i32 %wide
 }
+
+; OpenMPOpt makes `__kmpc_parallel_60` call the bodies of regions directly, so a body with a nested
+; region forms a cycle with it. The inliner starts a cycle where its search from the kernel enters
+; it. If that is `__kmpc_parallel_60`, the function becomes recursive and is never inlined. So the
+; kernel's start gets a call to every body, which steers the search and never runs.
+@some_body = internal addrspace(1) global ptr null
+define void @__devicertl_note_body(ptr %body) alwaysinline {
+  store atomic ptr %body, ptr addrspace(1) @some_body unordered, align 8
+  ret void
+}
+define void @__devicertl_inline_bodies_first() alwaysinline {
+  %zero = call i1 @__kmpc_not_until_inlined(i1 true)
+  %one = call i1 @__kmpc_not_until_inlined(i1 false)
+  %never = icmp eq i1 %zero, %one
+  br i1 %never, label %steer, label %done
+steer:
+  %body = load atomic ptr, ptr addrspace(1) @some_body unordered, align 8
+  ; OpenMPOpt skips a callee that has more parameters than the call has arguments.
+  call void %body(
+      ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body,
+      ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body,
+      ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body,
+      ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body,
+      ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body,
+      ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body,
+      ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body,
+      ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body,
+      ptr %body, ptr %body) noinline
+  br label %done
+done:
+  ret void
+}
+define i1 @__kmpc_not_until_inlined(i1 %value) noinline nounwind willreturn memory(none) {
+  %not = xor i1 %value, true
+  ret i1 %not
+}
+
+define void @__devicertl_keep_signature(ptr %function) alwaysinline {
+  call void @llvm.sideeffect() [ "keep"(ptr %function) ]
+  ret void
+}
 ; OpenMPOpt cannot see into assembly; the assumption tells it that no parallel region hides there.
 define void @__devicertl_forbid_spmd_rewrite() alwaysinline {
   call void asm sideeffect "", ""() nounwind "llvm.assume"="omp_no_openmp"

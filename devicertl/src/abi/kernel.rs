@@ -8,12 +8,8 @@ use crate::kernel::{self, Role};
 use crate::{arch, outlined::Outlined, parallel, reduction, scope, shared_stack, team, team::Team};
 
 exports! {
-    fn __kmpc_target_init(kernel: &KernelEnvironment, launch: *const LaunchEnvironment) -> i32 {
-        match kernel::start(kernel, launch) {
-            Role::RunKernel => -1,
-            Role::Work => Team::Partial as i32,
-            Role::Exit => i32::MAX,
-        }
+    fn __kmpc_target_init(kernel: &KernelEnvironment, launch: *const LaunchEnvironment) -> Role {
+        kernel::start(kernel, launch)
     }
     fn __kmpc_target_deinit() { kernel::finish() }
     fn __kmpc_is_spmd_exec_mode() -> i8 { kernel::is_spmd().into() }
@@ -59,10 +55,16 @@ exports! {
     fn __kmpc_push_num_teams(_: Location, _: Team, _teams: i32, _thread_limit: i32) {}
     fn __kmpc_push_proc_bind(_: Location, _: Team, _policy: i32) {}
 
-    #[unsafe(link_section = "devicertl.noinline")]
-    fn __kmpc_alloc_shared(bytes: usize) -> *mut u8 { shared_stack::push(bytes) }
-    #[unsafe(link_section = "devicertl.noinline")]
+    // OpenMPOpt can often move a variable back to the stack only after everything else is inlined.
+    // It recognizes these two only while they have all their parameters.
+    #[unsafe(link_section = "devicertl.neverinline")]
+    fn __kmpc_alloc_shared(bytes: usize) -> *mut u8 {
+        arch::keep_signature(__kmpc_alloc_shared as *const ());
+        shared_stack::push(bytes)
+    }
+    #[unsafe(link_section = "devicertl.neverinline")]
     fn __kmpc_free_shared(block: *mut u8, _bytes: usize) {
+        arch::keep_signature(__kmpc_free_shared as *const ());
         // SAFETY: compiled code frees its locals in reverse order.
         unsafe { shared_stack::pop(block) }
     }

@@ -15,6 +15,9 @@ pub const MAX_BLOCK_SIZE: usize = 1024;
 /// Without `-foffload-lto`, clang gives each NVPTX object a private copy of the runtime.
 pub const IS_COPIED_INTO_EACH_OBJECT: bool = cfg!(target_arch = "nvptx64");
 
+/// Whether `lanes_in_lockstep` holds for every architecture of the family.
+pub const ALWAYS_IN_LOCKSTEP: bool = cfg!(target_arch = "amdgpu");
+
 /// One of the three directions of a launch. OpenMP kernels use only `X`.
 #[derive(Clone, Copy)]
 #[repr(u32)]
@@ -26,8 +29,8 @@ pub enum Axis {
 
 pub use shims::{
     active_lanes, aligned_barrier, block_barrier, clock, dynamic_shared, forbid_spmd_rewrite,
-    lane_id, launch_id, pause, read_first_lane, read_lane, read_lane_above, rpc_client,
-    see_global_stores, sync_lanes, trap, warp_size,
+    inline_bodies_first, keep_signature, lane_id, launch_id, note_body, pause, read_first_lane,
+    read_lane, read_lane_above, rpc_client, see_global_stores, sync_lanes, trap, warp_size,
 };
 pub use shims::{announce_allocation, announce_release};
 pub use shims::{block_id_along, block_size_along, grid_size_along, thread_id_along};
@@ -46,6 +49,20 @@ pub fn block_id() -> u32 {
 
 pub fn grid_size() -> u32 {
     grid_size_along(Axis::X)
+}
+
+// These two shift and mask, because LLVM 22 cannot compile a narrowed division for AMDGPU at -O0.
+pub fn warp_of(thread: u32) -> u32 {
+    thread >> warp_size().trailing_zeros()
+}
+
+pub fn lane_of(thread: u32) -> u32 {
+    thread & (warp_size() - 1)
+}
+
+/// How many warps the block's first `threads` threads are in.
+pub fn warps_for(threads: u32) -> u32 {
+    warp_of(threads + warp_size() - 1)
 }
 
 /// Whether a lane that waits also stops the other lanes of its warp.

@@ -81,6 +81,15 @@ unsafe extern "C" {
     pub safe fn trap() -> !;
     #[link_name = "__devicertl_is_constant"]
     pub safe fn is_constant(value: u32) -> u32;
+    /// Records the body of a parallel region for `inline_bodies_first`.
+    #[link_name = "__devicertl_note_body"]
+    pub safe fn note_body(body: *const ());
+    /// Lets the inliner flatten nested regions. It does nothing at run time.
+    #[link_name = "__devicertl_inline_bodies_first"]
+    pub safe fn inline_bodies_first();
+    /// Takes the address of `function`, so that no pass drops a parameter of it.
+    #[link_name = "__devicertl_keep_signature"]
+    pub safe fn keep_signature(function: *const ());
     /// Keeps OpenMPOpt from running the caller's sequential code on every thread with only its
     /// stores guarded. It does that to any routine that it does not know by name, which breaks
     /// those that ask which thread or lane they run on.

@@ -28,17 +28,14 @@ enum Deal {
 }
 
 /// The team's current loop, for one width of counter.
-pub struct Loop<C, A> {
-    first: TeamCell<C>,
-    step: TeamCell<C>,
-    last: TeamCell<C>,
-    size: TeamCell<C>,
-    next_chunk: A,
+pub struct Loop<C: 'static> {
+    first: &'static TeamCell<C>,
+    step: &'static TeamCell<C>,
+    last: &'static TeamCell<C>,
+    size: &'static TeamCell<C>,
 }
 
 team_state! {
-    static NARROW_LOOP: Loop<u32, Atomic32>;
-    static WIDE_LOOP: Loop<u64, Atomic64>;
     static CUT: TeamCell<Cut>;
     static DEAL: TeamCell<Deal>;
     static TURN_IS_TAKEN: TeamCell<bool>;
@@ -47,40 +44,46 @@ team_state! {
 
 /// A counter with team state of its own width, so that 32-bit loops pay for no 64-bit arithmetic.
 pub trait Dispatched: Counter {
-    type Atomic: 'static;
-
-    fn state() -> &'static Loop<Self, Self::Atomic>;
+    fn state() -> Loop<Self>;
     fn next_chunk() -> Self;
     fn set_next_chunk(index: Self);
     fn claim_chunk() -> Self;
 }
 
 macro_rules! dispatched {
-    ($counter:ty, $atomic:ty, $state:ident) => {
-        impl Dispatched for $counter {
-            type Atomic = $atomic;
-
-            fn state() -> &'static Loop<Self, $atomic> {
-                &$state
+    ($counter:ty, $atomic:ty) => {
+        const _: () = {
+            team_state! {
+                static FIRST: TeamCell<$counter>;
+                static STEP: TeamCell<$counter>;
+                static LAST: TeamCell<$counter>;
+                static SIZE: TeamCell<$counter>;
+                static NEXT_CHUNK: $atomic;
             }
 
-            fn next_chunk() -> Self {
-                $state.next_chunk.load()
-            }
+            impl Dispatched for $counter {
+                fn state() -> Loop<Self> {
+                    Loop { first: &FIRST, step: &STEP, last: &LAST, size: &SIZE }
+                }
 
-            fn set_next_chunk(index: Self) {
-                $state.next_chunk.store(index)
-            }
+                fn next_chunk() -> Self {
+                    NEXT_CHUNK.load()
+                }
 
-            // Both back ends merge the lanes' additions of a constant into one atomic per warp.
-            fn claim_chunk() -> Self {
-                $state.next_chunk.fetch_add(1)
+                fn set_next_chunk(index: Self) {
+                    NEXT_CHUNK.store(index)
+                }
+
+                // Both back ends merge the lanes' additions of a constant into one atomic per warp.
+                fn claim_chunk() -> Self {
+                    NEXT_CHUNK.fetch_add(1)
+                }
             }
-        }
+        };
     };
 }
-dispatched!(u32, Atomic32, NARROW_LOOP);
-dispatched!(u64, Atomic64, WIDE_LOOP);
+dispatched!(u32, Atomic32);
+dispatched!(u64, Atomic64);
 
 /// These teams cannot use the team state: an enclosing or enclosed loop may be using it.
 fn runs_solo(team: Team) -> bool {

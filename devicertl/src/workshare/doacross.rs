@@ -25,9 +25,9 @@ pub fn restrict(team: Team, thread: Worker) -> Option<Worker> {
     if !(team.may_have_peers() && IS_RUNNING.get() && arch::lanes_in_lockstep()) {
         return Some(thread);
     }
-    let warp = arch::warp_size();
-    let worker = Worker { number: thread.number / warp, count: thread.count.div_ceil(warp) };
-    thread.number.is_multiple_of(warp).then_some(worker)
+    let worker =
+        Worker { number: arch::warp_of(thread.number), count: arch::warps_for(thread.count) };
+    (arch::lane_of(thread.number) == 0).then_some(worker)
 }
 
 /// A thread that is alone runs the iterations in order, and so has nothing to track.

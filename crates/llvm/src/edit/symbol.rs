@@ -55,6 +55,16 @@ impl<'m> Value<'m> {
         ffi!(LLVMSetMetadata(self.checked(LLVMIsAInstruction), kind, ptr::null_mut()));
     }
 
+    pub fn set_string_attribute(self, key: &str, value: &str) {
+        let function = self.checked(LLVMIsAFunction);
+        let context = ffi!(LLVMGetTypeContext(self.ty().0));
+        let (key_length, value_length) = (key.len() as u32, value.len() as u32);
+        let (key, value) = (key.as_ptr().cast(), value.as_ptr().cast());
+        let attribute =
+            ffi!(LLVMCreateStringAttribute(context, key, key_length, value, value_length));
+        ffi!(LLVMAddAttributeAtIndex(function, WHOLE, attribute));
+    }
+
     fn attributed(self) -> inkwell::llvm_sys::prelude::LLVMValueRef {
         if self.is_call() { self.0 } else { self.checked(LLVMIsAFunction) }
     }

@@ -10,6 +10,7 @@ use crate::{
 
 const TEAM_STATE_SECTION: &str = "devicertl.team_state";
 const NOINLINE_SECTION: &str = "devicertl.noinline";
+const NEVERINLINE_SECTION: &str = "devicertl.neverinline";
 const ALWAYSINLINE_SECTION: &str = "devicertl.alwaysinline";
 
 /// A function that has one of these is not inlined into a caller with another value for it, or
@@ -32,6 +33,10 @@ impl Module<'_> {
             INLINING_OBSTACLES.iter().for_each(|key| function.remove_string_attribute(key));
             if function.leave_section(NOINLINE_SECTION) {
                 force_inlining(function, "noinline");
+            } else if function.leave_section(NEVERINLINE_SECTION) {
+                force_inlining(function, "noinline");
+                // OpenMPOpt takes `noinline` off the runtime's functions, but leaves this.
+                function.set_string_attribute("function-inline-cost", "1000000000");
             } else if function.leave_section(ALWAYSINLINE_SECTION) {
                 force_inlining(function, "alwaysinline");
             }
