@@ -4,21 +4,26 @@ use crate::{arch, fault::fatal, team::Team};
 use core::mem::transmute;
 
 /// A region's body, which takes each captured variable as a parameter of its own.
-pub struct Outlined<'a> {
+pub struct Outlined {
     function: *const (),
-    captures: &'a [*mut u8],
+    // Not a slice: its test against null would stop OpenMPOpt from following the captures.
+    captures: *const *mut u8,
+    pub capture_count: usize,
 }
 
-impl<'a> Outlined<'a> {
+impl Outlined {
     /// # Safety
-    /// `function` takes two `i32` pointers and then one pointer-sized value per capture.
-    pub unsafe fn new(function: *const (), captures: &'a [*mut u8]) -> Self {
+    /// `function` takes two `i32` pointers and then the `capture_count` values at `captures`.
+    #[inline(always)]
+    pub unsafe fn new(function: *const (), captures: *const *mut u8, capture_count: usize) -> Self {
         arch::note_body(function);
-        Self { function, captures }
+        Self { function, captures, capture_count }
     }
 
-    pub fn captures(&self) -> &'a [*mut u8] {
-        self.captures
+    #[inline(always)]
+    pub fn capture(&self, index: usize) -> Option<*mut u8> {
+        // SAFETY: `new` was promised this many.
+        (index < self.capture_count).then(|| unsafe { self.captures.add(index).read() })
     }
 
     /// The number of captures is a constant wherever this is inlined, so one call remains.
@@ -27,7 +32,7 @@ impl<'a> Outlined<'a> {
         let mut bound_thread = 0;
         macro_rules! call_when_all_are_loaded {
             ([$($loaded:ident)*] $($count:literal)?) => {
-                $(if self.captures.len() != $count {
+                $(if self.capture_count != $count {
                     fatal!("a parallel region uses more than 64 variables: gather some in a struct");
                 })?
                 type Body = extern "C" fn(&mut Team, &mut i32 $(, capture_type!($loaded))*);
@@ -36,7 +41,7 @@ impl<'a> Outlined<'a> {
                 return body(&mut team, &mut bound_thread $(, $loaded)*);
             };
             ([$($loaded:ident)*] $count:literal $($more:literal)+) => {
-                let Some(&capture) = self.captures.get($count) else {
+                let Some(capture) = self.capture($count) else {
                     call_when_all_are_loaded!([$($loaded)*]);
                 };
                 call_when_all_are_loaded!([$($loaded)* capture] $($more)+);

@@ -18,8 +18,8 @@ team_state! {
     static SPACE_FOR_MANY: TeamCell<[*mut u8; MANY]>;
 }
 
-pub struct Region<'a> {
-    pub body: Outlined<'a>,
+pub struct Region {
+    pub body: Outlined,
     /// The same body for the workers of a generic kernel. Flang provides none.
     pub worker_entry: Option<WorkerEntry>,
     pub if_clause: bool,
@@ -100,11 +100,12 @@ fn switch_block_to(team: Team, size: u32) {
 
 #[inline(always)]
 fn hand_to_workers(region: &Region, size: u32) {
-    let captures = region.body.captures();
-    let shared = begin_sharing(captures.len());
-    for (index, &capture) in captures.iter().enumerate() {
+    let shared = begin_sharing(region.body.capture_count);
+    let mut index = 0;
+    while let Some(capture) = region.body.capture(index) {
         // SAFETY: `begin_sharing` made room for this many.
         unsafe { shared.add(index).write(capture) };
+        index += 1;
     }
     NEXT_REGION.set(region.worker_entry);
     team::set_partial_size(size);
@@ -113,7 +114,7 @@ fn hand_to_workers(region: &Region, size: u32) {
     arch::block_barrier();
     arch::block_barrier();
     team::set_outermost(Team::Sequential);
-    if captures.len() > MANY {
+    if region.body.capture_count > MANY {
         end_sharing();
     }
 }

@@ -2,7 +2,6 @@
 //!
 //! OpenMPOpt looks for some of these calls by name, so they are `noinline` until it has run.
 
-use super::list;
 use super::types::*;
 use crate::kernel::{self, Role};
 use crate::{arch, outlined::Outlined, parallel, reduction, scope, shared_stack, team, team::Team};
@@ -31,7 +30,7 @@ exports! {
     ) {
         let region = parallel::Region {
             // SAFETY: the compiler passes the body with its own list of captures.
-            body: unsafe { Outlined::new(body, list(captures, capture_count)) },
+            body: unsafe { Outlined::new(body, captures, capture_count) },
             worker_entry,
             if_clause: if_clause != 0,
             num_threads: (num_threads > 0).then_some(num_threads as u32),
