@@ -96,6 +96,8 @@ pub struct LinkSettings {
     pub unrolled_reductions: bool,
     /// Reduce scalars across teams with one atomic operation a team.
     pub atomic_reductions: bool,
+    /// Call a single-pass loop's region directly, if it asks nothing of the runtime.
+    pub direct_regions: bool,
     /// On AMDGPU, have the lanes of a wave hold a lock one after another.
     pub lock_turns: bool,
     /// Tell the runtime the size of the variables of a `copyprivate` clause.

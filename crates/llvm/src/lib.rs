@@ -25,6 +25,7 @@ pub use inventory::{FunctionSize, Inventory, VariableSize};
 pub use machine::{FileKind, Machine};
 pub use module::Module;
 pub use passes::{Base, Level, Pipeline};
+pub use program::SharedVariable;
 pub use rewrite::{Rewrite, SIZED_COPYPRIVATE};
 pub use runtime::{NotConvergent, Symbol, VectorAccess, Visibility};
 

@@ -12,6 +12,12 @@ use crate::{
 const GLOBAL_MEMORY: u32 = 1;
 const SHARED_MEMORY: u32 = 3;
 
+pub struct SharedVariable {
+    pub kernel: String,
+    pub name: String,
+    pub bytes: u64,
+}
+
 impl Module<'_> {
     fn symbols_of_program(&self) -> impl Iterator<Item = Value<'_>> {
         let ir = Ir::new(self.raw());
@@ -42,7 +48,9 @@ impl Module<'_> {
                 && symbol.ty().address_space() != Some(SHARED_MEMORY)
         };
         let required = self.symbols_of_program().filter(is_required);
-        required.map(|it| (it.name(), referrers(it))).filter(|(_, by)| !by.is_empty()).collect()
+        let users =
+            |symbol| referrers(symbol).into_iter().map(Value::name).collect::<BTreeSet<_>>();
+        required.map(|it| (it.name(), users(it))).filter(|(_, by)| !by.is_empty()).collect()
     }
 
     /// Makes every definition internal but `keep` and those that the host can look up by name.
@@ -65,6 +73,31 @@ impl Module<'_> {
                 symbol.set_linkage(LLVMWeakAnyLinkage);
             }
         }
+    }
+
+    /// The variables in shared memory that each kernel can reach.
+    pub fn shared_variables(&self) -> Vec<SharedVariable> {
+        let ir = Ir::new(self.raw());
+        let mut found = Vec::new();
+        for variable in ir.variables() {
+            let is_shared = variable.ty().address_space() == Some(SHARED_MEMORY);
+            let Some(bytes) = ir.object_size(variable).filter(|_| is_shared) else { continue };
+            let (mut seen, mut pending) = (HashSet::new(), referrers(variable));
+            while let Some(user) = pending.pop() {
+                if !seen.insert(user) {
+                    continue;
+                } else if user.is_kernel() {
+                    found.push(SharedVariable {
+                        kernel: user.name(),
+                        name: variable.name(),
+                        bytes,
+                    });
+                } else {
+                    pending.extend(referrers(user));
+                }
+            }
+        }
+        found
     }
 
     /// Adds the module's own bitcode, where and as `-lto-embed-bitcode` does.
@@ -92,16 +125,17 @@ impl Module<'_> {
     }
 }
 
-fn referrers(symbol: Value<'_>) -> BTreeSet<String> {
-    let (mut names, mut seen, mut pending) = (BTreeSet::new(), HashSet::new(), symbol.users());
+/// The functions and variables that name `symbol`, with repeats.
+fn referrers(symbol: Value<'_>) -> Vec<Value<'_>> {
+    let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), symbol.users());
     while let Some(user) = pending.pop() {
         if user.is_instruction() {
-            names.insert(user.function().name());
+            found.push(user.function());
         } else if user.is_global() {
-            names.insert(user.name());
+            found.push(user);
         } else if seen.insert(user) {
             pending.extend(user.users());
         }
     }
-    names
+    found
 }

@@ -6,6 +6,7 @@ mod support;
 mod bench;
 mod build;
 mod doctor;
+mod link;
 mod openmp_support;
 mod report;
 mod setup;

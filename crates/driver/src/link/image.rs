@@ -1,6 +1,7 @@
 //! From generated code to an image that a driver can load.
 
 use std::{
+    cmp::Reverse,
     fs,
     path::{Path, PathBuf},
 };
@@ -47,9 +48,16 @@ impl Linkers {
                 ))?;
             }
             Family::Nvptx => {
-                let (ptxas, level) = (self.cuda_tool("ptxas")?, ptxas_level(plan, code)?);
+                let text = fs::read(code).cannot("read", code)?;
+                let ptx = String::from_utf8_lossy(&text);
+                let (ptxas, level) = (self.cuda_tool("ptxas")?, ptxas_level(plan, &ptx));
                 let ptxas = cmd!(shell, "{ptxas} -m64 -O{level} -arch {arch} {code}");
-                if objects.is_empty() && rest.is_empty() {
+                // A whole program needs fewer registers than relocatable code. With calls, only
+                // nvlink tells a recursive kernel's stack from a known one.
+                let has_calls =
+                    ptx.lines().any(|it| it.contains(".func") && !it.contains(".extern"));
+                if objects.is_empty() && rest.is_empty() && !has_calls {
+                    fs::write(code, with_shared_memory_packed(&ptx)).cannot("write", code)?;
                     observer.run(ptxas.arg("-o").arg(&image))?;
                 } else {
                     let (nvlink, cubin) = (self.cuda_tool("nvlink")?, folder.join("linked.cubin"));
@@ -82,13 +90,37 @@ impl Linkers {
     }
 }
 
-fn ptxas_level(plan: &Plan, ptx: &Path) -> Result<&'static str> {
-    let text = fs::read(ptx).cannot("read", ptx)?;
-    let target = text.split(|&byte| byte == b'\n').find(|line| line.starts_with(b".target"));
-    Ok(match plan.link.stage.opt_level {
+fn ptxas_level(plan: &Plan, ptx: &str) -> &'static str {
+    let target = ptx.lines().find(|line| line.starts_with(".target"));
+    match plan.link.stage.opt_level {
         // ptxas refuses to optimize code that has full debug information.
-        _ if target.is_some_and(|line| line.ends_with(b"debug")) => "0",
+        _ if target.is_some_and(|line| line.ends_with("debug")) => "0",
         OptLevel::Os | OptLevel::Oz => "2",
         level => level.suffix(),
-    })
+    }
+}
+
+/// Sorts each run of shared variables by alignment, as nvlink does and ptxas does not.
+fn with_shared_memory_packed(ptx: &str) -> String {
+    let alignment = |line: &str| {
+        let declaration = line.trim_start().strip_prefix(".shared .align ")?;
+        declaration.split(' ').next()?.parse::<u32>().ok()
+    };
+    let is_movable = |line: &str| alignment(line).is_some() || line.trim_start().starts_with("//");
+    let mut lines: Vec<_> = ptx.lines().collect();
+    for run in lines.chunk_by_mut(|first, second| is_movable(first) && is_movable(second)) {
+        run.sort_by_key(|line| Reverse(alignment(line)));
+    }
+    lines.join("\n") + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn shared_variables_are_sorted_within_their_kernel() {
+        let ptx = "{\n.shared .align 4 a;\n// b\n.shared .align 16 b;\n}\n.shared .align 32 c;\n";
+        let packed =
+            "{\n.shared .align 16 b;\n.shared .align 4 a;\n// b\n}\n.shared .align 32 c;\n";
+        assert_eq!(super::with_shared_memory_packed(ptx), packed);
+    }
 }

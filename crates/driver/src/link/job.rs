@@ -65,7 +65,11 @@ impl Job for LinkJob {
         let pipeline = stage::pipeline(settings, Stage::Link);
         let (triple, features) = (link.arch.family.triple(), self.features(module));
         let machine = Machine::new(triple, link.arch.name, &features, pipeline.level)?;
+        // LTO would end by merging AMDGPU's shared variables into one, and their names would be
+        // lost to `report`. Code generation does that too.
+        llvm::set_flags(&["-amdgpu-enable-lower-module-lds=false"])?;
         module.optimize(&machine, &pipeline)?;
+        llvm::set_flags(&["-amdgpu-enable-lower-module-lds=true"])?;
         self.check_defined(&program, users)?;
         check_integers(module, settings.link.stage.max_integer_bits, &mut outcome)?;
         outcome.take_diagnostics(&context);
@@ -78,9 +82,7 @@ impl Job for LinkJob {
                 if settings.link.embed_ir {
                     module.embed_own_bitcode();
                 }
-                if !outcome.remarks.is_empty() {
-                    module.embed_symbol(REMARKS_SYMBOL, outcome.remarks.join("\n").as_bytes());
-                }
+                embed_notes(module, &outcome.remarks);
                 match family {
                     Family::Amdgpu => ("linked.o", machine.emit(module, FileKind::Object)?),
                     Family::Nvptx => ("linked.ptx", machine.emit(module, FileKind::Assembly)?),
@@ -131,6 +133,7 @@ impl LinkJob {
                 Rewrite::UnrolledReductions { warp_size },
             ),
             ("atomic-reductions", settings.atomic_reductions, Rewrite::AtomicReductions),
+            ("direct-regions", settings.direct_regions, Rewrite::DirectRegions),
             ("lock-turns", settings.lock_turns, Rewrite::LockTurns),
             ("copyprivate-sizes", can_size, Rewrite::CopyprivateSizes),
         ];
@@ -191,6 +194,16 @@ impl LinkJob {
             users.clone_from(&first_users.remove(name).unwrap_or_else(|| users.clone()));
         }
         if symbols.is_empty() { Ok(()) } else { Err(LinkError::Undefined { arch, symbols }) }
+    }
+}
+
+/// Leaves in the image, for `report`, the remarks and what each kernel keeps in shared memory.
+fn embed_notes(module: &Module<'_>, remarks: &[String]) {
+    let shared = module.shared_variables().into_iter();
+    let shared = shared.map(|it| format!("shared\t{}\t{}\t{}", it.kernel, it.name, it.bytes));
+    let lines: Vec<_> = remarks.iter().cloned().chain(shared).collect();
+    if !lines.is_empty() {
+        module.embed_symbol(REMARKS_SYMBOL, lines.join("\n").as_bytes());
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use inkwell::llvm_sys::{core::*, prelude::*};
+use inkwell::llvm_sys::{core::*, debuginfo::*, prelude::*};
 
 use super::{Builder, Ir, Value, chain};
 
@@ -57,6 +57,19 @@ impl<'m> Ir<'m> {
     pub fn append_block(self, function: Value<'m>) -> Block<'m> {
         assert!(function.is_function());
         Block::new(ffi!(LLVMAppendBasicBlockInContext(self.context(), function.0, c"".as_ptr())))
+    }
+
+    /// Keeps the loop whose back edge leaves `latch` from being unrolled.
+    pub fn keep_rolled(self, latch: Block<'m>) {
+        let (context, key, kind) = (self.context(), "llvm.loop.unroll.disable", "llvm.loop");
+        let mut key = ffi!(LLVMMDStringInContext2(context, key.as_ptr().cast(), key.len()));
+        // A loop's node has to name itself first.
+        let itself = ffi!(LLVMTemporaryMDNode(context, std::ptr::null_mut(), 0));
+        let mut parts = [itself, ffi!(LLVMMDNodeInContext2(context, &mut key, 1))];
+        let node = ffi!(LLVMMDNodeInContext2(context, parts.as_mut_ptr(), parts.len()));
+        ffi!(LLVMMetadataReplaceAllUsesWith(itself, node));
+        let kind = ffi!(LLVMGetMDKindIDInContext(context, kind.as_ptr().cast(), kind.len() as u32));
+        ffi!(LLVMSetMetadata(latch.terminator().0, kind, LLVMMetadataAsValue(context, node)));
     }
 
     /// Moves what precedes `instruction` in its block to a new block, which is returned.

@@ -50,6 +50,17 @@ impl<'m> Builder<'m> {
         Value::new(ffi!(LLVMBuildBinOp(self.raw, opcode, left.0, right.0, UNNAMED)))
     }
 
+    /// An addition or multiplication whose operands and result are known not to be negative.
+    pub fn exact(&self, opcode: Opcode, left: Value<'m>, right: Value<'m>) -> Value<'m> {
+        assert!([Opcode::LLVMAdd, Opcode::LLVMMul].contains(&opcode));
+        let result = self.binary(opcode, left, right);
+        if result.is_instruction() {
+            ffi!(LLVMSetNUW(result.0, 1));
+            ffi!(LLVMSetNSW(result.0, 1));
+        }
+        result
+    }
+
     pub fn equal(&self, left: Value<'m>, right: Value<'m>) -> Value<'m> {
         let predicate = LLVMIntPredicate::LLVMIntEQ;
         Value::new(ffi!(LLVMBuildICmp(self.raw, predicate, left.0, right.0, UNNAMED)))

@@ -230,6 +230,14 @@ impl<'m> Value<'m> {
         ffi!(LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute));
     }
 
+    pub fn add_string_attribute(self, key: &str) {
+        let context = ffi!(LLVMGetTypeContext(self.ty().0));
+        let (key, length) = (key.as_ptr().cast(), key.len() as u32);
+        let attribute = ffi!(LLVMCreateStringAttribute(context, key, length, c"".as_ptr(), 0));
+        let function = self.checked(LLVMIsAFunction);
+        ffi!(LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute));
+    }
+
     /// The value of a function's string attribute, such as `target-cpu`.
     pub fn string_attribute(self, key: &str) -> Option<String> {
         let (function, index) = (self.checked(LLVMIsAFunction), LLVMAttributeFunctionIndex);

@@ -2,6 +2,8 @@
 
 use crate::edit::{Ir, Opcode, Value};
 
+pub const TEAMS_REDUCE: &str = "__kmpc_nvptx_teams_reduce_nowait_v2";
+
 const POINTER_BYTES: i64 = 8;
 const LARGEST_TEAM: i64 = 1024;
 
@@ -56,6 +58,20 @@ impl<'m> KernelEnvironment<'m> {
         self.variable.set_initializer(self.variable.initializer()?.with_field(0, configuration));
         Some(())
     }
+}
+
+/// The call that starts `region` and its kernel's environment, if the kernel is SPMD and the region
+/// asks for all its threads.
+pub fn whole_team_call<'m>(
+    ir: Ir<'m>,
+    region: Value<'m>,
+) -> Option<(Value<'m>, KernelEnvironment<'m>)> {
+    let parallel = region.only_user().filter(|it| it.is_call_to("__kmpc_parallel_60"))?;
+    let [_, _, condition, threads, _, _, _, _, _, _] = parallel.arguments()?;
+    let environment = KernelEnvironment::of(ir, parallel.function())?;
+    let is_whole = condition.as_int() == Some(1) && threads.as_int() == Some(-1);
+    (region.is_local() && is_whole && environment.mode() == Some(Mode::Spmd))
+        .then_some((parallel, environment))
 }
 
 /// The calls in `function` of functions whose name starts with `prefix`.

@@ -4,12 +4,10 @@
 //! form, every team can do that by itself.
 
 use super::{
-    abi::{KernelEnvironment, Mode, calls_in},
+    abi::{KernelEnvironment, Mode, TEAMS_REDUCE, calls_in},
     combiner::{Update, updates},
 };
 use crate::edit::{AtomicOp, Builder, Ir, Opcode, Value};
-
-const TEAMS_REDUCE: &str = "__kmpc_nvptx_teams_reduce_nowait_v2";
 
 /// `scope` is the family's name for all the threads of one device.
 pub fn run<'m>(ir: Ir<'m>, scope: &str) -> Vec<Value<'m>> {

@@ -26,13 +26,14 @@ pub fn updates<'m>(ir: Ir<'m>, call: Value<'m>) -> Option<Vec<Update<'m>>> {
     let is_explained = |it: Value<'m>| {
         use Opcode::*;
         matches!(it.opcode(), Some(LLVMAddrSpaceCast | LLVMGetElementPtr | LLVMBr))
+            || it.is_call_to("llvm.experimental.noalias.scope.decl")
             || updates.iter().any(|update| update.includes(it))
     };
     (!updates.is_empty() && instructions.into_iter().all(is_explained)).then_some(updates)
 }
 
 /// The block that runs only when `call` returns 1.
-fn combining_block(call: Value<'_>) -> Option<Block<'_>> {
+pub fn combining_block(call: Value<'_>) -> Option<Block<'_>> {
     let test = call.only_user().filter(|test| test.is_equality_test())?;
     let branch = test.only_user().filter(|branch| branch.has_opcode(Opcode::LLVMBr))?;
     let [then, after] = branch.block().successors()[..] else { return None };

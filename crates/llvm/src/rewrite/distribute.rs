@@ -17,8 +17,13 @@
 use super::abi::calls_in;
 use crate::edit::{Builder, Ir, Opcode, Value};
 
+/// The attribute of a region whose outer loop is still there, but makes one pass.
+pub const RUNS_ONCE: &str = "devicertl-runs-once";
+
 const DISTRIBUTE_CHUNKED: i64 = 91;
 const FOR_CHUNKED: i64 = 33;
+/// Any further teams get no iterations, so that the size of the grid fits in 31 bits.
+const MAX_WORKING_TEAMS: u64 = 1 << 20;
 
 /// Each suffix of the static-loop entry points, and whether its counter is signed.
 const COUNTERS: [(&str, bool); 4] = [("4", true), ("4u", false), ("8", true), ("8u", false)];
@@ -117,55 +122,60 @@ fn stride_over_grid<'m>(
     if !round_robin || !unread || inner.chunk.ty() != counter {
         return None;
     }
-    let narrow = counter.bits() == Some(32);
-    let steps = if narrow { narrow_steps(ir, inner)? } else { Vec::new() };
-
-    // The last step past the end must not wrap round into the range. 64 bits never get that far.
-    let saturating = if signed { "llvm.sadd.sat.i32" } else { "llvm.uadd.sat.i32" };
-    for step in steps {
-        let builder = Builder::before(ir, step);
-        step.replace_uses(builder.call(saturating, counter, &step.operands()));
-        step.erase();
+    // A 64-bit counter never gets near its limit.
+    if counter.bits() == Some(32) {
+        narrow_steps(ir, inner)?.into_iter().for_each(|step| keep_from_wrapping(ir, step, signed));
     }
+    let (int, limit) = (ir.int(32), ir.int(32).constant(MAX_WORKING_TEAMS));
 
     let builder = Builder::before(ir, inner.call);
-    let query = |name| builder.resize(builder.call(name, ir.int(32), &[]), ir.int(64));
-    let team_size = query("omp_get_num_threads");
-    let team_start = builder.binary(Opcode::LLVMMul, query("omp_get_team_num"), team_size);
-    let grid_size = builder.binary(Opcode::LLVMMul, query("omp_get_num_teams"), team_size);
-    let fit = |value| {
-        if !narrow {
-            return value;
-        }
-        let limit = ir.int(64).constant(if signed { i32::MAX as u64 } else { u32::MAX.into() });
-        builder.resize(builder.call("llvm.umin.i64", ir.int(64), &[value, limit]), counter)
-    };
-    let (team_start, thread) = (fit(team_start), query("omp_get_thread_num"));
-    let thread = builder.resize(thread, counter);
-    let first = if narrow {
-        builder.call(saturating, counter, &[team_start, thread])
-    } else {
-        builder.binary(Opcode::LLVMAdd, team_start, thread)
-    };
-    builder.store(first, inner.lower);
-    builder.store(fit(grid_size), inner.stride);
+    let [team, teams, thread, team_size] =
+        ["omp_get_team_num", "omp_get_num_teams", "omp_get_thread_num", "omp_get_num_threads"]
+            .map(|name| builder.call(name, int, &[]));
+    let team_start = builder.exact(Opcode::LLVMMul, team, team_size);
+    let first = builder.exact(Opcode::LLVMAdd, team_start, thread);
+    builder.store(builder.resize(first, counter), inner.lower);
+    let teams = builder.call("llvm.umin.i32", int, &[teams, limit]);
+    let grid_size = builder.exact(Opcode::LLVMMul, teams, team_size);
+    builder.store(builder.resize(grid_size, counter), inner.stride);
     inner.remove("__kmpc_for_static_fini");
 
-    // The bounds stay at the whole range, and a stride of its length ends the outer loop.
+    // A working team keeps the whole range, and a stride of its length ends the outer loop.
     let builder = Builder::before(ir, outer.call);
     let upper = builder.load(counter, outer.upper);
-    builder.store(builder.binary(Opcode::LLVMAdd, upper, counter.constant(1)), outer.stride);
+    let length = builder.binary(Opcode::LLVMAdd, upper, counter.constant(1));
+    let is_working = builder.below(builder.call("omp_get_team_num", int, &[]), limit);
+    builder.store(builder.select(is_working, counter.constant(0), length), outer.lower);
+    builder.store(length, outer.stride);
     outer.remove("__kmpc_distribute_static_fini");
+    region.add_string_attribute(RUNS_ONCE);
     Some(())
 }
 
-/// The 32-bit additions of the inner loop's stride, if it has no other narrow use.
+/// The last step of a 32-bit counter, now as long as the grid, must not wrap round into the range.
+fn keep_from_wrapping<'m>(ir: Ir<'m>, step: Value<'m>, signed: bool) {
+    let builder = Builder::before(ir, step);
+    for widened in step.users().into_iter().filter(|&user| is_widening(user)) {
+        // Widened afresh: given a plain 64-bit counter, the back ends keep one for each array.
+        let [left, right] = [0, 1].map(|it| builder.resize(step.operand(it), widened.ty()));
+        widened.replace_uses(builder.exact(Opcode::LLVMAdd, left, right));
+        widened.erase();
+    }
+    let saturating = if signed { "llvm.sadd.sat.i32" } else { "llvm.uadd.sat.i32" };
+    step.replace_uses(builder.call(saturating, step.ty(), &step.operands()));
+    step.erase();
+}
+
+fn is_widening(value: Value<'_>) -> bool {
+    matches!(value.opcode(), Some(Opcode::LLVMSExt | Opcode::LLVMZExt))
+}
+
+/// The 32-bit addition of the inner loop's stride, if there is one and the stride has no other
+/// narrow use.
 fn narrow_steps<'m>(ir: Ir<'m>, inner: StaticInit<'m>) -> Option<Vec<Value<'m>>> {
-    let is_widened = |it: &Value| matches!(it.opcode(), Some(Opcode::LLVMSExt | Opcode::LLVMZExt));
     let users = inner.loads(ir, inner.stride)?.into_iter().flat_map(Value::users);
-    let steps: Vec<_> = users.filter(|user| !is_widened(user)).collect();
-    let is_step = |it: &Value| it.has_opcode(Opcode::LLVMAdd) && it.operand(0) != it.operand(1);
-    steps.iter().all(is_step).then_some(steps)
+    let steps: Vec<_> = users.filter(|&user| !is_widening(user)).collect();
+    (steps.len() <= 1 && steps.iter().all(|it| it.has_opcode(Opcode::LLVMAdd))).then_some(steps)
 }
 
 /// Makes the chunk a team's whole share. This suits any inner schedule, but costs a division.

@@ -7,6 +7,7 @@ mod abi;
 mod atomic_reductions;
 mod combiner;
 mod copyprivate;
+mod direct_regions;
 mod distribute;
 mod lock_regions;
 mod lock_turns;
@@ -22,6 +23,8 @@ pub enum Rewrite {
     UnrolledReductions { warp_size: u32 },
     /// Teams add their results to a scalar with one atomic operation each.
     AtomicReductions,
+    /// A single-pass loop that asks nothing of the runtime is called without it.
+    DirectRegions,
     /// The lanes of an AMD wave go from setting a lock to releasing it one at a time.
     LockTurns,
     /// The runtime is told how large the variables of a `copyprivate` clause are.
@@ -41,6 +44,7 @@ impl Module<'_> {
             Rewrite::AtomicReductions => {
                 atomic_reductions::run(ir, if amdgpu { "agent" } else { "device" })
             }
+            Rewrite::DirectRegions => direct_regions::run(ir),
             // NVPTX threads make progress on their own.
             Rewrite::LockTurns if !amdgpu => Vec::new(),
             Rewrite::LockTurns => lock_turns::run(ir),

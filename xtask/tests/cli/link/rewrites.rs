@@ -1,0 +1,82 @@
+//! The link stage's rewrites: where each applies, and that programs still give right answers.
+
+use super::{Project, fixture, kernel, stderr};
+
+/// Builds a fixture as `a.out`, and counts the places where the rewrite `setting` was made.
+fn build(
+    project: &Project,
+    arch: &str,
+    source: &str,
+    level: &str,
+    settings: &[&str],
+) -> impl Fn(&str) -> usize + use<> {
+    let cc = project.cc(arch, settings).arg(fixture(source)).args([level, "-lm"]);
+    let log = stderr(&cc.assert().success());
+    move |setting| log.matches(&format!("link.{setting} in ")).count()
+}
+
+#[test]
+fn only_loops_without_a_dist_schedule_become_one_pass() {
+    let project = Project::new();
+    for (arch, level) in [("gfx90a", "-O3"), ("sm_90", "-O3"), ("gfx1100", "-O0")] {
+        let count = build(&project, arch, "schedules.c", level, &[]);
+        assert_eq!(count("single-pass-distribute"), 4, "{arch} {level}");
+        project.assert_passes(arch);
+    }
+}
+
+#[test]
+fn scalar_reductions_are_right_in_teams_of_any_size() {
+    let project = Project::new();
+    for arch in ["gfx90a", "sm_90"] {
+        let count = build(&project, arch, "reductions.c", "-O3", &[]);
+        assert_eq!((count("unrolled-reductions"), count("atomic-reductions")), (3, 2), "{arch}");
+        project.assert_passes(arch);
+    }
+}
+
+#[test]
+fn each_rewrite_of_a_reduction_saves_instructions() {
+    let project = Project::new();
+    let input = project.device_bitcode("gfx90a", &kernel("dot.c"), &[]);
+    let size = |settings: &[&str]| project.linked("gfx90a", &input, "ll", settings).lines().count();
+    let with_all = size(&[]);
+    for setting in
+        ["single-pass-distribute", "unrolled-reductions", "atomic-reductions", "direct-regions"]
+    {
+        assert!(size(&[&format!("link.{setting}=false")]) > with_all, "{setting}");
+    }
+}
+
+#[test]
+fn lanes_of_a_wave_take_turns_at_a_lock() {
+    let project = Project::new();
+    for (arch, level) in [("gfx90a", "-O3"), ("gfx1100", "-O0")] {
+        assert!(build(&project, arch, "locks.cpp", level, &[])("lock-turns") >= 4);
+        project.assert_passes(arch);
+    }
+    assert_eq!(
+        build(&project, "gfx90a", "locks.cpp", "-O3", &["link.lock-turns=false"])("lock-turns"),
+        0
+    );
+    assert!(stderr(&project.simulate("gfx90a").failure()).contains("trap"));
+}
+
+#[test]
+fn fortran_critical_takes_turns() {
+    let project = Project::new();
+    assert!(build(&project, "gfx90a", "critical.f90", "-O2", &[])("lock-turns") > 0);
+    project.assert_passes("gfx90a");
+}
+
+#[test]
+fn copyprivate_has_no_limit_once_the_size_is_known() {
+    let project = Project::new();
+    for (arch, level) in [("gfx90a", "-O3"), ("sm_90", "-O0")] {
+        assert!(build(&project, arch, "copyprivate.c", level, &[])("copyprivate-sizes") > 0);
+        project.assert_passes(arch);
+    }
+    let off = ["link.copyprivate-sizes=false"];
+    assert_eq!(build(&project, "gfx90a", "copyprivate.c", "-O3", &off)("copyprivate-sizes"), 0);
+    assert!(stderr(&project.simulate("gfx90a").failure()).contains("trap"));
+}
