@@ -14,7 +14,10 @@ mod support;
 
 use std::{env, path::Path, process::ExitCode};
 
-use driver::{RuntimeDir, toolchain::Clang};
+use driver::{
+    RuntimeDir,
+    toolchain::{Clang, Vendors},
+};
 use libtest_mimic::{Arguments, Failed, Trial};
 use snapbox::cmd::Command;
 
@@ -76,13 +79,21 @@ fn compile(program: &Program, build: &Build, executable: &Path) -> Result<(), Fa
     let runtime = RuntimeDir::new(runtime);
     let is_fortran = program.compiler() == "flang";
     let config = if is_fortran { runtime.flang_config() } else { runtime.clang_config() };
+    // Flang refuses `-foffload-lto`, and finds CUDA only by a `ptxas` on the search path.
+    let is_needed =
+        |flag: &&str| !(build.runs.is_empty() || is_fortran && *flag == "-foffload-lto");
+    let embed_flags = simulator::EMBED_FLAGS.into_iter().filter(is_needed);
+    let cuda = Vendors::find().cuda_tool("ptxas")?.with_file_name("");
+    let search_path = env::var_os("PATH").unwrap_or_default();
+    let search_path = env::join_paths(env::split_paths(&search_path).chain([cuda]))?;
     let output = Command::new(Clang::find()?.tool(program.compiler())?)
         .current_dir(executable.parent().ok_or("the executable has no folder")?)
         .args(["-fopenmp", &format!("--offload-arch={}", build.arch.name)])
         .arg(format!("--config={}", config.display()))
         .args(build.flags)
         .args(&program.flags)
-        .args(if build.runs.is_empty() { &[][..] } else { &simulator::EMBED_FLAGS })
+        .args(embed_flags)
+        .env("PATH", search_path)
         .arg("-I")
         .arg(support::root().join("examples/kernels"))
         .arg(&program.path)
