@@ -23,7 +23,7 @@ static unsigned long sum_on_host(void *data) {
 static void affinity(void) {
   char text[40];
   int me = omp_get_thread_num();
-  REQUIRE(omp_capture_affinity(text, sizeof text, "%n/%{num_threads} [%3t] [%.3T] %%%a") == 18);
+  REQUIRE(omp_capture_affinity(text, sizeof text, "%n/%{num_threads} [%3t] [%.3T] %%%n") == 18);
   REQUIRE(text[0] == '0' + me && text[17] == '0' + me && !strncmp(text + 1, "/3 [0  ] [  1] %", 16));
   REQUIRE(omp_capture_affinity(text, 3, "%0.5N") == 5 && !strcmp(text, "00"));
   if (me == 2) omp_display_affinity(NULL);

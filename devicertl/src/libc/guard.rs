@@ -34,5 +34,9 @@ impl Guard {
     pub fn finish(&self) {
         atomic::release_device();
         self.is_done.store(1);
+        // Orders the value before the reads of the lanes that `claim` let follow.
+        if arch::lanes_in_lockstep() {
+            arch::sync_lanes(arch::active_lanes());
+        }
     }
 }
