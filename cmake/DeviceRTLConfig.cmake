@@ -2,6 +2,7 @@
 # compiled for OpenMP offloading and linked against the runtime in the folder above this one.
 #
 #   DeviceRTL_ARCHITECTURES   the GPUs to build for, such as "gfx90a;sm_90" (default: native)
+#   DeviceRTL_SIMULATOR       ON keeps the device IR in programs, for `devicertl run`
 #
 # The flags belong to the target. In CMAKE_<LANG>_FLAGS they would make FindOpenMP take the device
 # runtime for the host's.
@@ -18,11 +19,20 @@ cmake_policy(VERSION 3.24)
 
 # A normal variable of the project wins over this.
 set(DeviceRTL_ARCHITECTURES native CACHE STRING "The GPUs to build for, such as gfx90a;sm_90")
+option(DeviceRTL_SIMULATOR "Keep the device IR in programs, for devicertl run" OFF)
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH DeviceRTL_RUNTIME_DIR)
 
 function(_devicertl_add_target)
-  string(TOLOWER "${DeviceRTL_ARCHITECTURES}" architectures)
-  list(TRANSFORM architectures PREPEND "--offload-arch=")
+  # A function starts with the variables of its caller.
+  foreach(name lto embed foreign compile_options link_options)
+    set(${name} "")
+  endforeach()
+  string(TOLOWER "${DeviceRTL_ARCHITECTURES}" flags)
+  list(TRANSFORM flags PREPEND "--offload-arch=")
+  if(DeviceRTL_SIMULATOR)
+    set(lto -foffload-lto)
+    set(embed "SHELL:-Xoffload-linker -mllvm=-lto-embed-bitcode=optimized")
+  endif()
 
   foreach(language C CXX Fortran)
     if(NOT CMAKE_${language}_COMPILER_LOADED)
@@ -30,19 +40,20 @@ function(_devicertl_add_target)
     endif()
     set(compiler "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}")
     if(compiler MATCHES "^Clang 22\\.")
-      set(config clang.cfg)
+      set(own "--config=${DeviceRTL_RUNTIME_DIR}/clang.cfg" ${lto})
     elseif(compiler MATCHES "^LLVMFlang 22\\.")
-      set(config flang.cfg)
+      set(own "--config=${DeviceRTL_RUNTIME_DIR}/flang.cfg")
     else()
       list(APPEND foreign "the ${language} compiler is ${compiler}")
       continue()
     endif()
-    foreach(flag -fopenmp "--config=${DeviceRTL_RUNTIME_DIR}/${config}" ${architectures})
+    foreach(flag -fopenmp ${own} ${flags})
       # A ">" in the path would end the generator expression.
       string(REPLACE ">" "$<ANGLE-R>" flag "${flag}")
       list(APPEND compile_options "$<$<COMPILE_LANGUAGE:${language}>:${flag}>")
       list(APPEND link_options "$<$<LINK_LANGUAGE:${language}>:${flag}>")
     endforeach()
+    list(APPEND link_options "$<$<LINK_LANGUAGE:${language}>:${embed}>")
   endforeach()
 
   list(JOIN foreign ", and " foreign)

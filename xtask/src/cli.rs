@@ -43,6 +43,10 @@ pub enum Command {
     Completions(commands::completions::Args),
     /// Check the tools that building, linking and running need
     Doctor(commands::doctor::Args),
+    /// Lay the runtime out so that a clang in a prefix finds it
+    Install(commands::install::Args),
+    /// Write the release archives
+    Dist(commands::dist::Args),
 }
 
 /// How much to say, and in what form.

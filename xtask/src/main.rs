@@ -41,5 +41,7 @@ fn dispatch(command: Command, ui: &Ui) -> anyhow::Result<ExitCode> {
         Command::Setup(args) => commands::setup::run(args, ui),
         Command::Completions(args) => commands::completions::run(args, ui),
         Command::Doctor(args) => commands::doctor::run(args, ui),
+        Command::Install(args) => commands::install::run(args, ui),
+        Command::Dist(args) => commands::dist::run(args, ui),
     }
 }

@@ -20,6 +20,8 @@ pub enum Error {
     #[error(transparent)]
     Link(#[from] crate::link::LinkError),
     #[error(transparent)]
+    Package(#[from] crate::package::Problem),
+    #[error(transparent)]
     Shell(#[from] xshell::Error),
     #[error("cannot {action} {}: {cause}", path.display())]
     Io { action: &'static str, path: PathBuf, cause: io::Error },

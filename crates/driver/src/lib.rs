@@ -12,6 +12,7 @@ pub mod gpus;
 pub mod inspect;
 pub mod link;
 pub mod manifest;
+pub mod package;
 mod runtime_dir;
 mod sources;
 pub mod stage;

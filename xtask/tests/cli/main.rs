@@ -5,8 +5,12 @@ mod support;
 
 mod bench;
 mod build;
+mod dist;
 mod doctor;
 mod link;
+mod examples;
+mod help;
+mod install;
 mod openmp_support;
 mod report;
 mod setup;

@@ -20,11 +20,21 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("targets", &[]),
     ("llvm", &[]),
     ("devicertl", &[]),
+    ("stand-in", &[]),
 ];
 
 /// Words of Rust code, and the only places where each may stand.
 const CONFINED: &[(&str, &[&str])] = &[
-    ("unsafe", &["devicertl", "crates/llvm", "crates/simulator"]),
+    (
+        "unsafe",
+        &[
+            "devicertl",
+            "crates/llvm",
+            "crates/simulator/stand-in",
+            "crates/simulator/src/memory/arena.rs",
+            "crates/simulator/src/engine/printf.rs",
+        ],
+    ),
     ("target_arch", &["devicertl/src/arch"]),
     ("inkwell", &["crates/llvm"]),
 ];
@@ -61,7 +71,9 @@ fn misplaced_words(path: &Path, code: &str) -> BTreeSet<String> {
         let rule = CONFINED.iter().find(|(confined, _)| confined == word);
         rule.is_some_and(|(_, homes)| !homes.iter().any(|home| path.starts_with(home)))
     });
-    let is_library = !path.starts_with("xtask") && path.iter().any(|part| part == "src");
+    // The stand-in runs in the user's process, and has no other way to say why it gives up.
+    let may_print = ["xtask", "crates/simulator/stand-in"].iter().any(|it| path.starts_with(it));
+    let is_library = !may_print && path.iter().any(|part| part == "src");
     let prints = |word: &&str| pieces.iter().any(|piece| piece.contains(&format!("{word}!(")));
     let printing = PRINTING.iter().copied().filter(|word| is_library && prints(word));
     confined.chain(printing).map(str::to_owned).collect()

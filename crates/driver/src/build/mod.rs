@@ -3,7 +3,7 @@
 
 mod family;
 pub(crate) mod jobs;
-mod output;
+pub(crate) mod output;
 mod rustc;
 mod user_sources;
 

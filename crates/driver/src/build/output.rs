@@ -17,18 +17,15 @@ use crate::{
 };
 
 /// Contents by path in the folder.
-pub(super) type Files = BTreeMap<String, Vec<u8>>;
+pub(crate) type Files = BTreeMap<String, Vec<u8>>;
 
-const LOCK: &str = ".lock";
+pub(crate) const LOCK: &str = ".lock";
 const MAX_OTHER_FILES: usize = 50;
 
 /// Everything that the manifest lists.
 pub(super) fn runtime_files(built: &[Built], vendors: &Vendors) -> Result<Files> {
     let families: Vec<_> = built.iter().map(|built| built.family).collect();
-    let mut files = Files::from([
-        (RuntimeDir::CLANG_CONFIG.into(), config_file::clang(&families, vendors)?.into()),
-        (RuntimeDir::FLANG_CONFIG.into(), config_file::flang(&families, vendors)?.into()),
-    ]);
+    let mut files = build_system_files(&families, vendors)?;
     for built in built {
         files.extend(
             family_files(built.family).into_iter().zip([archive(built)?, built.bitcode.clone()]),
@@ -37,8 +34,21 @@ pub(super) fn runtime_files(built: &[Built], vendors: &Vendors) -> Result<Files>
     Ok(files)
 }
 
+/// The files that tell clang, flang and CMake how to use the folder.
+pub(crate) fn build_system_files(families: &[Family], vendors: &Vendors) -> Result<Files> {
+    let cmake_config = include_str!("../../../../cmake/DeviceRTLConfig.cmake");
+    let cmake_version = include_str!("../../../../cmake/DeviceRTLConfigVersion.cmake")
+        .replace("@VERSION@", env!("CARGO_PKG_VERSION"));
+    Ok(Files::from([
+        (RuntimeDir::CLANG_CONFIG.into(), config_file::clang(families, vendors)?.into()),
+        (RuntimeDir::FLANG_CONFIG.into(), config_file::flang(families, vendors)?.into()),
+        ("cmake/DeviceRTLConfig.cmake".into(), cmake_config.into()),
+        ("cmake/DeviceRTLConfigVersion.cmake".into(), cmake_version.into()),
+    ]))
+}
+
 /// The archive and the bitcode.
-fn family_files(family: Family) -> [String; 2] {
+pub(crate) fn family_files(family: Family) -> [String; 2] {
     [RuntimeDir::ARCHIVE.into(), RuntimeDir::bitcode_name(family)]
         .map(|name| format!("{}/{name}", family.triple()))
 }
@@ -73,7 +83,7 @@ fn archive(built: &Built) -> Result<Vec<u8>> {
 ///
 /// The new build is written in full beside the folder, and the two change places in one step, so
 /// that whenever the process dies the folder is wholly the old build or wholly the new one.
-pub(super) fn publish(folder: &RuntimeDir, manifest: &Manifest, mut files: Files) -> Result<bool> {
+pub(crate) fn publish(folder: &RuntimeDir, manifest: &Manifest, mut files: Files) -> Result<bool> {
     files::create_folder(folder.path())?;
     let path = fs::canonicalize(folder.path()).cannot("find", folder.path())?;
     let _lock = files::lock(&path.join(LOCK))?;

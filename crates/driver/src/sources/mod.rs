@@ -51,11 +51,17 @@ pub(crate) struct Sources(BTreeMap<String, String>);
 impl Sources {
     pub const CRATE_ROOT: &str = "devicertl/src/lib.rs";
     pub const EXPORT_LIST: &str = "devicertl/exports.txt";
+    /// Where a release archive has them. The copy in a debug build of the tool may be older.
+    pub const RELEASE_FOLDER: &str = "share/devicertl/sources";
 
     pub fn find() -> Result<Self> {
         const PACKED: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/sources.rs"));
-        Ok(Self(match Checkout::find() {
-            Some(Checkout(root)) => tree::read(&root).cannot("read the runtime in", &root)?,
+        let in_release = || {
+            let folder = env::current_exe().ok()?.ancestors().nth(2)?.join(Self::RELEASE_FOLDER);
+            folder.join(Self::CRATE_ROOT).is_file().then_some(folder)
+        };
+        Ok(Self(match Checkout::find().map(|checkout| checkout.0).or_else(in_release) {
+            Some(root) => tree::read(&root).cannot("read the runtime in", &root)?,
             None => PACKED.iter().map(|&(name, text)| (name.into(), text.into())).collect(),
         }))
     }

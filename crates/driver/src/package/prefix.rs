@@ -1,0 +1,99 @@
+//! The layout in which a clang finds the runtime with no flags:
+//!
+//! ```text
+//! lib/devicertl/       the runtime folder, which is also where CMake looks
+//! lib/TRIPLE/*         links into it, from where clang looks
+//! bin/clang.cfg ...    where the vendors' files are, if the package knows
+//! ```
+
+use std::{
+    fs,
+    os::unix::fs::symlink,
+    path::{Path, PathBuf},
+};
+
+use targets::Family;
+
+use super::{Package, Problem};
+use crate::{
+    IoContext, Observer, Result, RuntimeDir,
+    build::output,
+    config_file, files,
+    toolchain::{self, Clang, Vendors},
+};
+
+const CONFIG_HEADING: &str = "# Written by `devicertl install`, which may write it again.\n";
+
+pub struct Prefix<'a> {
+    pub path: &'a Path,
+    /// Replace the files of another runtime.
+    pub force: bool,
+}
+
+impl Prefix<'_> {
+    pub fn runtime(&self) -> RuntimeDir {
+        RuntimeDir::new(self.path.join("lib/devicertl"))
+    }
+
+    pub fn install(&self, package: &Package, observer: Observer<'_>) -> Result<()> {
+        if let Some(Err(toolchain::Problem::WrongClang { path, version })) =
+            Clang::at(&self.path.join("bin/clang"))
+        {
+            return Err(Problem::WrongClang { path, version }.into());
+        }
+        let names = Family::ALL.into_iter().flat_map(output::family_files);
+        let (wanted, unwanted): (Vec<_>, _) =
+            names.partition(|name| package.files.contains_key(name));
+        let is_foreign = |name: &&String| self.link(name).exists() && !self.is_linked(name);
+        if let Some(name) = wanted.iter().find(is_foreign).filter(|_| !self.force) {
+            return Err(Problem::Occupied(self.link(name)).into());
+        }
+
+        package.write(&self.runtime())?;
+        for name in unwanted.iter().filter(|name| self.is_linked(name)) {
+            files::remove(&self.link(name))?;
+        }
+        for name in wanted.iter().filter(|name| !self.is_linked(name)) {
+            let link = self.link(name);
+            link.parent().map_or(Ok(()), files::create_folder)?;
+            files::remove(&link)?;
+            symlink(link_target(name), &link).cannot("create the link", &link)?;
+        }
+        self.point_at(&package.vendors, observer)
+    }
+
+    fn link(&self, name: &str) -> PathBuf {
+        self.path.join("lib").join(name)
+    }
+
+    fn is_linked(&self, name: &str) -> bool {
+        fs::read_link(self.link(name)).is_ok_and(|target| target == link_target(name))
+    }
+
+    /// Writes the configuration files that each compiler reads by itself, from its own folder.
+    fn point_at(&self, vendors: &Vendors, observer: Observer<'_>) -> Result<()> {
+        let cuda = config_file::option("--cuda-path=", vendors.cuda.as_deref())?;
+        let rocm = vendors.rocm_device_libs.as_deref();
+        let rocm = config_file::option("--rocm-device-lib-path=", rocm)?;
+        // flang has no --cuda-path.
+        for (compiler, cuda) in [("clang", &cuda), ("clang++", &cuda), ("flang", &None)] {
+            let lines = Vec::from_iter(cuda.iter().chain(&rocm).cloned());
+            let path = self.path.join(format!("bin/{compiler}.cfg"));
+            if lines.is_empty() {
+                continue;
+            }
+            if fs::read(&path).is_ok_and(|text| !text.starts_with(CONFIG_HEADING.as_bytes())) {
+                let (path, lines) = (path.display(), lines.join(" "));
+                observer.warn(format!("{path} is yours and stays as it is; it may need {lines}"));
+            } else {
+                files::write(&path, format!("{CONFIG_HEADING}{}\n", lines.join("\n")).as_bytes())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Relative, so that the prefix can be staged and moved.
+fn link_target(name: &str) -> PathBuf {
+    Path::new("../devicertl").join(name)
+}
