@@ -12,6 +12,7 @@ mod examples;
 mod help;
 mod install;
 mod openmp_support;
+mod readme;
 mod report;
 mod setup;
 mod targets;

@@ -1,0 +1,49 @@
+//! The README's commands, as they are written there.
+
+use std::{fs, os::unix::fs::symlink};
+
+use snapbox::cmd::Command;
+
+use crate::support::{BINARY, fake_tool, root};
+
+/// The README's blocks of shell commands.
+fn blocks() -> Vec<String> {
+    let readme = fs::read_to_string(root().join("README.md")).unwrap();
+    readme.split("```").filter_map(|part| part.strip_prefix("sh\n")).map(String::from).collect()
+}
+
+#[test]
+fn the_first_screen_ends_in_a_program_that_passes() {
+    let folder = tempfile::tempdir().unwrap();
+    let (bin, checkout) = (folder.path().join("bin"), folder.path().join("checkout"));
+    [&bin, &checkout].iter().for_each(|path| fs::create_dir(path).unwrap());
+    for name in ["devicertl", "targets", "examples"] {
+        symlink(root().join(name), checkout.join(name)).unwrap();
+    }
+    // `cargo xtask` is the binary under test, and it installs nothing.
+    let script = format!(
+        "case \"$1 $2\" in
+           'xtask setup') shift; exec \"$BINARY\" \"$@\" --dry-run ;;
+           xtask*) shift; exec \"$BINARY\" \"$@\" ;;
+           *) exec '{}' \"$@\" ;;
+         esac",
+        env!("CARGO")
+    );
+    fake_tool(&bin, "cargo", &script);
+    fs::write(checkout.join("Cargo.toml"), "[workspace]\n").unwrap();
+
+    let session = format!("PATH=$FAKES:$PATH\n{}", blocks()[..2].concat());
+    let shell = Command::new("sh").args(["-ec", &session]).current_dir(&checkout);
+    let done = shell.env("FAKES", bin).env("BINARY", BINARY).env_remove("CARGO_TARGET_DIR");
+    done.assert().success().stdout_eq("PASS\n...\n[..]SPMD[..]\n...");
+    assert!(checkout.join("target/devicertl/clang.cfg").is_file());
+}
+
+#[test]
+fn ci_runs_the_test_command() {
+    let script = fs::read_to_string(root().join(".ci/run")).unwrap();
+    let command = blocks().into_iter().find(|block| block.contains("cargo test")).unwrap();
+    for part in command.trim().split(" && ") {
+        assert!(script.contains(&format!("\nstep {part}\n")), "{part}");
+    }
+}
