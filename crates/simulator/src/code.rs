@@ -249,13 +249,15 @@ pub enum Shuffle {
     Butterfly,
 }
 
-/// A function that NVIDIA's driver supplies.
+/// A function that NVIDIA's driver supplies, or a runtime's note about its own heap.
 #[derive(Clone, Copy)]
 pub enum Service {
     Malloc,
     Free,
     Printf,
     AssertFail,
+    Allocated,
+    Released,
 }
 
 impl Code {

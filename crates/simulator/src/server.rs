@@ -16,7 +16,7 @@ use crate::{
     engine::{Ending, Engine, Progress, Request},
     gpu::Gpu,
     image::{Module, embedded_ir},
-    memory::Owner,
+    memory::{Action, Owner},
     protocol::{Message, reply, request},
     statistics::{KernelStatistics, Statistics},
 };
@@ -231,7 +231,7 @@ impl Server {
                 Some(memory.free(first, &[Owner::Host, Owner::Pinned]).map(|()| done(0, 0))?)
             }
             request::CHECK => {
-                Some(memory.find(first, second, "copy by the host").map(|_| done(0, 0))?)
+                Some(memory.find(first, second, Action::HostCopy).map(|_| done(0, 0))?)
             }
             request::LOAD => {
                 let ir = embedded_ir(&message.bytes).ok_or(Error::NoEmbeddedIr)?;

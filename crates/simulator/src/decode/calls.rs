@@ -94,6 +94,10 @@ impl Decoder<'_> {
             ("__assertfail", 5) => Service::AssertFail,
             _ => return Err(format!("`{name}`, which the program does not define")),
         };
+        self.service(service, call)
+    }
+
+    fn service(&mut self, service: Service, call: Call) -> Decoded<()> {
         let to = if self.program.width(call.ty) == 0 { self.temporary(1) } else { call.to };
         let arguments = self.all_slots(call.arguments)?.into();
         self.emit(Op::Service { to, service, arguments });
@@ -101,6 +105,12 @@ impl Decoder<'_> {
     }
 
     fn assembly(&mut self, text: &str, call: Call) -> Decoded<()> {
+        let notes = [("devicertl: allocated", 2, Service::Allocated), ("devicertl: released", 1, Service::Released)];
+        let note = notes.iter().find(|(words, count, _)| text.contains(words) && *count == call.arguments.len());
+        if let Some(&(.., service)) = note {
+            self.counted = false;
+            return self.service(service, call);
+        }
         let is_comment =
             |line: &&str| ["//", ";", "/*", "#"].iter().any(|mark| line.starts_with(mark));
         let code: Vec<_> = text.lines().map(str::trim).filter(|line| !is_comment(line)).collect();

@@ -7,7 +7,7 @@ use crate::{
     code::{Address, Slot},
     fault::{Fault, FaultKind},
     lanes::{self, lanes, low_bits, matching},
-    memory::{Owner, PRIVATE_WINDOW, SHARED_WINDOW, window},
+    memory::{Action, Owner, PRIVATE_WINDOW, SHARED_WINDOW, window},
     races::Access,
 };
 
@@ -32,7 +32,7 @@ struct Target {
 
 impl Turn<'_> {
     #[inline(always)]
-    fn target(&mut self, lane: usize, address: u64, bytes: u64, action: &str) -> Outcome<Target> {
+    fn target(&mut self, lane: usize, address: u64, bytes: u64, action: Action) -> Outcome<Target> {
         let place = match window(address) {
             SHARED_WINDOW => {
                 self.team.memory.check(address as u32, bytes, action).map(|()| Place::Shared)
@@ -46,7 +46,7 @@ impl Turn<'_> {
                 .device
                 .memory
                 .find(address, bytes, action)
-                .map(|span| Place::Global(span.owner)),
+                .map(Place::Global),
         };
         let place = place.inspect_err(|_| self.culprits = Some(1 << lane))?;
         Ok(Target { lane, address, bytes, place })
@@ -168,7 +168,7 @@ impl Turn<'_> {
         self.group.spin.polled |= is_atomic;
         let mut polled = None;
         for lane in lanes(mask) {
-            let target = self.target(lane, at.flat(pointers[lane].get()), at.bytes(), "read")?;
+            let target = self.target(lane, at.flat(pointers[lane].get()), at.bytes(), Action::Read)?;
             let value = match target.place {
                 Place::Global(Owner::Pinned) if is_atomic => {
                     polled = Some(target.address);
@@ -203,7 +203,7 @@ impl Turn<'_> {
             return Ok(());
         }
         for lane in lanes(mask) {
-            let target = self.target(lane, at.flat(pointers[lane].get()), at.bytes(), "write")?;
+            let target = self.target(lane, at.flat(pointers[lane].get()), at.bytes(), Action::Write)?;
             let changes = self.write(target, from[lane].get())?;
             self.record(target, atomicity, false, Some(changes))?;
         }
@@ -224,7 +224,7 @@ impl Turn<'_> {
         let pointers = self.row(at.pointer);
         for lane in lanes(self.group.mask) {
             let target =
-                self.target(lane, at.flat(pointers[lane].get()), at.bytes(), "atomic update")?;
+                self.target(lane, at.flat(pointers[lane].get()), at.bytes(), Action::Update)?;
             match new_value(lane, self.read(target)) {
                 Some(value) => {
                     let changes = self.write(target, value)?;
@@ -240,13 +240,13 @@ impl Turn<'_> {
 
     /// A plain read by one lane.
     pub fn peek(&mut self, lane: usize, address: u64, bytes: u64) -> Outcome<u64> {
-        let target = self.target(lane, address, bytes, "read")?;
+        let target = self.target(lane, address, bytes, Action::Read)?;
         self.record(target, PLAIN, true, None)?;
         Ok(self.read(target))
     }
 
     fn poke(&mut self, lane: usize, address: u64, bytes: u64, value: u64) -> Outcome {
-        let target = self.target(lane, address, bytes, "write")?;
+        let target = self.target(lane, address, bytes, Action::Write)?;
         let changes = self.write(target, value)?;
         self.record(target, PLAIN, false, Some(changes))
     }

@@ -1,4 +1,5 @@
-//! The functions that NVIDIA's driver gives device code: `malloc`, `free`, `vprintf` and `assert`.
+//! The functions that NVIDIA's driver gives device code: `malloc`, `free`, `vprintf` and `assert`;
+//! and a runtime's notes about its own heap.
 
 use super::{
     printf::{self, Source},
@@ -37,6 +38,8 @@ impl Turn<'_> {
             Service::Malloc => Ok(heap.allocate(values[0], 16, Owner::Heap, None).unwrap_or(0)),
             Service::Free if values[0] == 0 => Ok(0),
             Service::Free => heap.free(values[0], &[Owner::Heap]).map(|()| 0),
+            Service::Allocated => heap.announce_block(values[0], values[1]).map(|()| 0),
+            Service::Released => heap.release_block(values[0]).map(|()| 0),
             Service::Printf => {
                 let (text, count) =
                     printf::format(&mut LaneMemory(self, lane), values[0], values[1])?;

@@ -3,7 +3,7 @@
 
 use std::io;
 
-use super::{GARBAGE, arena::Arena};
+use super::{Action, GARBAGE, arena::Arena, blocks::Blocks};
 use crate::{
     fault::{Fault, FaultKind},
     protocol::{ARENA_BASE, ARENA_BYTES, DEVICE_BYTES},
@@ -25,15 +25,15 @@ pub enum Owner {
 
 /// The range of one allocation.
 #[derive(Clone, Copy, Default)]
-pub struct Span {
-    pub start: u64,
-    pub bytes: u64,
-    pub owner: Owner,
+struct Span {
+    start: u64,
+    bytes: u64,
+    owner: Owner,
 }
 
 impl Span {
     #[inline]
-    pub fn holds(&self, address: u64, bytes: u64) -> bool {
+    fn holds(&self, address: u64, bytes: u64) -> bool {
         let offset = address.wrapping_sub(self.start);
         offset < self.bytes && bytes <= self.bytes - offset
     }
@@ -47,6 +47,8 @@ struct Allocation {
     span: Span,
     is_live: bool,
     name: Option<Box<str>>,
+    /// If it holds a runtime's heap.
+    blocks: Option<Box<Blocks>>,
 }
 
 pub struct GlobalMemory {
@@ -99,7 +101,7 @@ impl GlobalMemory {
             self.arena.fill(start, bytes, GARBAGE);
         }
         let span = Span { start, bytes, owner };
-        self.allocations.push(Allocation { span, is_live: true, name: name.map(Box::from) });
+        self.allocations.push(Allocation { span, is_live: true, name: name.map(Box::from), blocks: None });
         Some(start)
     }
 
@@ -121,42 +123,67 @@ impl GlobalMemory {
         Ok(())
     }
 
-    /// The live allocation that holds a range. `action` names the access in the fault.
-    #[inline]
-    pub fn find(&mut self, address: u64, bytes: u64, action: &str) -> Result<Span, Box<Fault>> {
-        if !self.last_found.holds(address, bytes) {
-            self.last_found = self.search(address, bytes, action)?;
-        }
-        Ok(self.last_found)
-    }
-
-    fn search(&self, address: u64, bytes: u64, action: &str) -> Result<Span, Box<Fault>> {
-        let kind = match self.nearest(address) {
-            Some(found) if found.is_live && found.span.holds(address, bytes) => {
-                return Ok(found.span);
-            }
-            Some(found) if !found.is_live && found.span.holds(address, 1) => {
-                FaultKind::UseAfterFree
-            }
-            _ => FaultKind::GlobalOutOfBounds,
+    /// A runtime says that it hands out a block of its own heap.
+    pub fn announce_block(&mut self, start: u64, bytes: u64) -> Result<(), Box<Fault>> {
+        let is_inside = |&index: &usize| self.allocations[index].span.holds(start, bytes);
+        let Some(index) = self.nearest(start).filter(is_inside) else {
+            let detail = format!("a block of {bytes} bytes is announced at {}", self.describe(start));
+            return Err(Fault::new(FaultKind::GlobalOutOfBounds, detail));
         };
-        Err(Fault::new(kind, format!("{action} of {bytes} bytes at {}", self.describe(address))))
+        self.allocations[index].blocks.get_or_insert_default().allocate(start, bytes);
+        self.arena.fill(start, bytes, GARBAGE);
+        self.last_found = Span::default();
+        Ok(())
     }
 
-    fn nearest(&self, address: u64) -> Option<&Allocation> {
+    pub fn release_block(&mut self, start: u64) -> Result<(), Box<Fault>> {
+        let blocks = self.nearest(start).and_then(|index| self.allocations[index].blocks.as_mut());
+        if blocks.is_some_and(|blocks| blocks.release(start)) {
+            return Ok(());
+        }
+        let detail = format!("no live block starts at {}", self.describe(start));
+        Err(Fault::new(FaultKind::InvalidFree, detail))
+    }
+
+    /// The owner of the live allocation that holds a range.
+    #[inline]
+    pub fn find(&mut self, address: u64, bytes: u64, action: Action) -> Result<Owner, Box<Fault>> {
+        if self.last_found.holds(address, bytes) {
+            return Ok(self.last_found.owner);
+        }
+        self.search(address, bytes, action).map_err(|kind| {
+            Fault::new(kind, format!("{action} of {bytes} bytes at {}", self.describe(address)))
+        })
+    }
+
+    fn search(&mut self, address: u64, bytes: u64, action: Action) -> Result<Owner, FaultKind> {
+        let index = self.nearest(address).ok_or(FaultKind::GlobalOutOfBounds)?;
+        let Allocation { span, is_live, blocks, .. } = &mut self.allocations[index];
+        if !*is_live && span.holds(address, 1) {
+            return Err(FaultKind::UseAfterFree);
+        } else if !span.holds(address, bytes) {
+            return Err(FaultKind::GlobalOutOfBounds);
+        }
+        match blocks {
+            Some(blocks) => blocks.check(address, bytes, action)?,
+            None => self.last_found = *span,
+        }
+        Ok(span.owner)
+    }
+
+    fn nearest(&self, address: u64) -> Option<usize> {
         let after = self.allocations.partition_point(|each| each.span.start <= address);
-        let neighbours = self.allocations.iter().skip(after.saturating_sub(1)).take(2);
-        let distance = |span: Span| address.abs_diff(address.clamp(span.start, span.end()));
-        neighbours
-            .min_by_key(|each| distance(each.span))
-            .filter(|each| distance(each.span) < 1 << 30)
+        let distance = |&index: &usize| {
+            let span = self.allocations[index].span;
+            address.abs_diff(address.clamp(span.start, span.end()))
+        };
+        let neighbours = after.saturating_sub(1)..self.allocations.len().min(after + 1);
+        neighbours.min_by_key(distance).filter(|index| distance(index) < 1 << 30)
     }
 
     /// An address in terms of the nearest allocation.
     pub fn describe(&self, address: u64) -> String {
-        let Some(Allocation { span: Span { start, bytes, owner }, name, .. }) =
-            self.nearest(address)
-        else {
+        let Some(Allocation { span, name, blocks, .. }) = self.nearest(address).map(|at| &self.allocations[at]) else {
             let cause = match address {
                 ..4096 => "a null pointer",
                 _ if address >> 48 == 0xa5a5 => "a pointer that was never set",
@@ -164,11 +191,13 @@ impl GlobalMemory {
             };
             return format!("{address:#x}, which is {cause}");
         };
-        let what = match (name, owner) {
-            (Some(name), _) => &format!("`{name}`"),
-            (_, Owner::Heap) => "a block from malloc",
-            _ => "an allocation",
+        let block = blocks.as_ref().and_then(|blocks| blocks.nearest(address));
+        let what = match name {
+            _ if block.is_some() || span.owner == Owner::Heap => "a heap block",
+            Some(name) => &format!("`{name}`"),
+            None => "an allocation",
         };
-        format!("offset {} of {what} ({bytes} bytes)", address.wrapping_sub(*start) as i64)
+        let (start, bytes) = block.unwrap_or((span.start, span.bytes));
+        format!("offset {} of {what} ({bytes} bytes)", address.wrapping_sub(start) as i64)
     }
 }

@@ -1,9 +1,12 @@
 //! The three kinds of memory, and the flat addresses that cover them all.
 
 mod arena;
+mod blocks;
 mod global;
 mod private;
 mod shared;
+
+use std::fmt;
 
 pub use global::{GlobalMemory, Owner};
 pub use private::PrivateMemory;
@@ -19,6 +22,25 @@ const GARBAGE: u8 = 0xa5;
 
 /// The unused bytes between two objects in shared or private memory.
 pub const RED_ZONE: u64 = 32;
+
+#[derive(Clone, Copy)]
+pub enum Action {
+    Read,
+    Write,
+    Update,
+    HostCopy,
+}
+
+impl fmt::Display for Action {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Update => "atomic update",
+            Self::HostCopy => "host copy",
+        })
+    }
+}
 
 #[inline]
 pub fn window(address: u64) -> u64 {

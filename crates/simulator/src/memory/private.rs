@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::GARBAGE;
+use super::{Action, GARBAGE};
 use crate::{
     fault::{Fault, FaultKind},
     lanes::{Mask, lanes, low_bits},
@@ -70,7 +70,7 @@ impl PrivateMemory {
         offset: u32,
         bytes: u64,
         mask: Mask,
-        action: &str,
+        action: Action,
     ) -> Result<(), Box<Fault>> {
         if self.holds(offset, bytes, mask) { Ok(()) } else { Err(stray(offset, bytes, action)) }
     }
@@ -108,7 +108,7 @@ impl PrivateMemory {
 }
 
 #[cold]
-fn stray(offset: u32, bytes: u64, action: &str) -> Box<Fault> {
+fn stray(offset: u32, bytes: u64, action: Action) -> Box<Fault> {
     let detail = format!(
         "{action} of {bytes} bytes at offset {} of the thread's stack, outside its live local \
          variables (no thread can reach another's)",

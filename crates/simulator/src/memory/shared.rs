@@ -2,7 +2,7 @@
 
 use std::{ops::Range, rc::Rc};
 
-use super::{GARBAGE, value_of};
+use super::{Action, GARBAGE, value_of};
 use crate::fault::{Fault, FaultKind};
 
 /// Where a module's shared variables lie.
@@ -37,7 +37,7 @@ impl SharedMemory {
     }
 
     #[inline]
-    pub fn check(&self, offset: u32, bytes: u64, action: &str) -> Result<(), Box<Fault>> {
+    pub fn check(&self, offset: u32, bytes: u64, action: Action) -> Result<(), Box<Fault>> {
         let usable = |at: u64| self.usable.get(at as usize) == Some(&true);
         if usable(offset.into()) && usable(u64::from(offset) + bytes - 1) {
             return Ok(());
@@ -46,7 +46,7 @@ impl SharedMemory {
     }
 
     #[cold]
-    fn explain(&self, offset: u32, bytes: u64, action: &str) -> Box<Fault> {
+    fn explain(&self, offset: u32, bytes: u64, action: Action) -> Box<Fault> {
         let detail = format!("{action} of {bytes} bytes at {}", self.describe(offset));
         Fault::new(FaultKind::SharedOutOfBounds, detail)
     }
