@@ -25,41 +25,57 @@ pub fn low_bits(count: u32) -> u64 {
 
 /// How many lanes there are, if they are the first ones with no gap: a loop over those vectorizes.
 fn dense(mask: Mask) -> Option<usize> {
-    (mask & mask.wrapping_add(1) == 0).then(|| mask.trailing_ones() as usize)
+    (mask & mask.wrapping_add(1) == 0 && mask > 1).then(|| mask.trailing_ones() as usize)
 }
 
-/// The lanes of `mask` whose value passes a test.
+/// The lanes of `mask` that hold a value.
 #[inline]
-pub fn matching(row: &Row, mask: Mask, test: impl Fn(u64) -> bool) -> Mask {
-    let bit = |lane: usize, value: &Cell<u64>| Mask::from(test(value.get())) << lane;
-    match dense(mask) {
-        Some(count) => row[..count].iter().zip(0..).fold(0, |all, (v, lane)| all | bit(lane, v)),
-        None => lanes(mask).fold(0, |all, lane| all | bit(lane, &row[lane])),
+pub fn equal_to(row: &Row, mask: Mask, value: u64) -> Mask {
+    if all_equal(row, mask, value) {
+        return mask;
     }
-}
-
-#[inline]
-pub fn each(mask: Mask, action: impl FnMut(usize)) {
-    match dense(mask) {
-        Some(count) => (0..count).for_each(action),
-        None => lanes(mask).for_each(action),
-    }
+    lanes(mask).fold(0, |all, lane| all | Mask::from(row[lane].get() == value) << lane)
 }
 
 #[inline]
 pub fn all_equal(row: &Row, mask: Mask, value: u64) -> bool {
-    let mut differences = 0;
-    each(mask, |lane| differences |= row[lane].get() ^ value);
-    differences == 0
+    let differ = |differences: u64, own: &Cell<u64>| differences | own.get() ^ value;
+    0 == match dense(mask) {
+        Some(count) if row[count - 1].get() != value => 1,
+        Some(count) => row[..count].iter().fold(0, differ),
+        None => lanes(mask).map(|lane| &row[lane]).fold(0, differ),
+    }
+}
+
+/// Stops at the first lane for which the action fails, and returns whether none did.
+#[inline]
+pub fn try_each(mask: Mask, action: impl FnMut(usize) -> Option<()>) -> bool {
+    match dense(mask) {
+        Some(count) => (0..count).try_for_each(action).is_some(),
+        None => lanes(mask).try_for_each(action).is_some(),
+    }
 }
 
 #[inline]
 pub fn fill(row: &Row, mask: Mask, value: impl Fn(usize) -> u64) {
-    each(mask, |lane| row[lane].set(value(lane)));
+    match dense(mask) {
+        Some(count) => row[..count].iter().zip(0..).for_each(|(to, lane)| to.set(value(lane))),
+        None => lanes(mask).for_each(|lane| row[lane].set(value(lane))),
+    }
+}
+
+/// Sets each lane of a row from its old value and that of another row.
+#[inline]
+pub fn update(to: &Row, from: &Row, mask: Mask, value: impl Fn(u64, u64) -> u64) {
+    let set = |(to, from): (&Cell<u64>, &Cell<u64>)| to.set(value(to.get(), from.get()));
+    match dense(mask) {
+        Some(count) => to[..count].iter().zip(from).for_each(set),
+        None => lanes(mask).map(|lane| (&to[lane], &from[lane])).for_each(set),
+    }
 }
 
 pub fn copy(to: &Row, from: &Row, mask: Mask) {
-    Lanewise::all(&|value, _, _| value, to, [from; 3], mask);
+    update(to, from, mask, |_, value| value);
 }
 
 /// A function of three values, compiled together with its loop over the lanes.

@@ -14,6 +14,7 @@ mod install;
 mod openmp_support;
 mod readme;
 mod report;
+mod run;
 mod setup;
 mod targets;
 mod tidy;

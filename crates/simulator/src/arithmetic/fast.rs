@@ -54,14 +54,20 @@ fn integer_operation(name: &str, bits: u32, result_bits: u32) -> Option<Function
         "shl" => function(move |a, b, _| a.wrapping_shl(b as u32) & mask),
         "lshr" => function(|a, b, _| a.wrapping_shr(b as u32)),
         "ashr" => function(move |a, b, _| read(a).wrapping_shr(b as u32) as u64 & mask),
-        "icmp eq" => function(|a, b, _| (a == b).into()),
-        "icmp ne" => function(|a, b, _| (a != b).into()),
-        "icmp ult" | "icmp slt" => function(move |a, b, _| (a ^ flip < b ^ flip).into()),
-        "icmp ule" | "icmp sle" => function(move |a, b, _| (a ^ flip <= b ^ flip).into()),
-        "icmp ugt" | "icmp sgt" => function(move |a, b, _| (a ^ flip > b ^ flip).into()),
-        "icmp uge" | "icmp sge" => function(move |a, b, _| (a ^ flip >= b ^ flip).into()),
+        "icmp eq" => function(|a, b, _| 1 ^ is_below(0, a ^ b)),
+        "icmp ne" => function(|a, b, _| is_below(0, a ^ b)),
+        "icmp ult" | "icmp slt" => function(move |a, b, _| is_below(a ^ flip, b ^ flip)),
+        "icmp ule" | "icmp sle" => function(move |a, b, _| 1 ^ is_below(b ^ flip, a ^ flip)),
+        "icmp ugt" | "icmp sgt" => function(move |a, b, _| is_below(b ^ flip, a ^ flip)),
+        "icmp uge" | "icmp sge" => function(move |a, b, _| 1 ^ is_below(a ^ flip, b ^ flip)),
         "umin" | "smin" => function(move |a, b, _| (a ^ flip).min(b ^ flip) ^ flip),
         "umax" | "smax" => function(move |a, b, _| (a ^ flip).max(b ^ flip) ^ flip),
         _ => return None,
     })
+}
+
+/// The borrow out of `a - b`. Baseline x86-64 has no vector comparison of 64-bit lanes.
+#[inline]
+fn is_below(a: u64, b: u64) -> u64 {
+    (!a & b | !(a ^ b) & a.wrapping_sub(b)) >> 63
 }

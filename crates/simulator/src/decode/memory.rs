@@ -4,9 +4,8 @@ use llvm::plain::{Atomicity, Instruction, Operand, Ordering, Scope, TypeId};
 
 use super::{Decoded, Decoder, Types, types::Leaf};
 use crate::{
-    arithmetic::signed,
     code::{Address, Op, Slot},
-    lanes::{function, low_bits},
+    lanes::{Function, function, low_bits},
     memory::PRIVATE_WINDOW,
 };
 
@@ -49,10 +48,7 @@ impl Decoder<'_> {
                 if bits > 64 {
                     return Err("an index of more than 64 bits".to_owned());
                 }
-                let advance = function(move |base, index, _| {
-                    let offset = (signed(index, bits) as u64).wrapping_mul(stride);
-                    base.wrapping_add(offset).wrapping_add(fixed) & mask
-                });
+                let advance = advance(bits, stride, fixed, mask);
                 self.compute(to, &[base, indices[element % indices.len()]], advance);
                 (base, fixed) = (to, 0);
             }
@@ -158,5 +154,17 @@ impl Decoder<'_> {
         let at = self.addresses(start, operands[1].ty)?[0];
         self.emit(Op::Swap { to, at, expected, new, success, failure });
         Ok(())
+    }
+}
+
+/// Adds a scaled index and a constant to a pointer.
+fn advance(index_bits: u32, stride: u64, fixed: u64, mask: u64) -> Function {
+    let sum = move |base: u64, offset| base.wrapping_add(offset).wrapping_add(fixed) & mask;
+    // These forms of sign extension and of multiplication vectorize without recent instructions.
+    let sign = 1 << (index_bits - 1);
+    let extend = move |index: u64| (index ^ sign).wrapping_sub(sign);
+    match stride.checked_ilog2().filter(|_| stride.is_power_of_two()) {
+        Some(shift) => function(move |base, index, _| sum(base, extend(index) << shift)),
+        None => function(move |base, index, _| sum(base, extend(index).wrapping_mul(stride))),
     }
 }

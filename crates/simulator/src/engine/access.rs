@@ -6,7 +6,7 @@ use super::turn::{Outcome, Turn};
 use crate::{
     code::{Address, Slot},
     fault::{Fault, FaultKind},
-    lanes::{self, lanes, low_bits, matching},
+    lanes::{lanes, low_bits},
     memory::{Action, Owner, PRIVATE_WINDOW, SHARED_WINDOW, window},
     races::Access,
 };
@@ -80,9 +80,13 @@ impl Turn<'_> {
                 self.device.memory.arena.write(address, bytes, value);
             }
         }
+        self.note_write(changes);
+        Ok(changes)
+    }
+
+    pub fn note_write(&mut self, changes: bool) {
         self.device.changes += u64::from(changes);
         self.group.spin.progressed |= changes;
-        Ok(changes)
     }
 
     /// Tells the race checker, if there is one.
@@ -144,27 +148,14 @@ impl Turn<'_> {
         } += counted;
     }
 
-    /// The private word that all lanes use, each in its own stack, and the first bit of the access.
-    /// Most accesses of unoptimized code are of this kind.
-    #[inline]
-    fn private_row(&mut self, at: Address) -> Option<(&mut [u64], u32)> {
-        let (pointer, mask, bytes) = (self.first(at.pointer), self.group.mask, at.bytes());
-        let address = at.flat(pointer);
-        let is_common = window(address) == PRIVATE_WINDOW
-            && self.warp.private.holds(address as u32, bytes, mask)
-            && lanes::all_equal(self.row(at.pointer), mask, pointer);
-        is_common.then(|| self.warp.private.row(address as u32, bytes))?
-    }
-
     pub fn load(&mut self, to: Slot, at: Address, atomicity: Atomicity, counted: bool) -> Outcome {
         self.count(at, atomicity, counted);
         let (to, pointers, mask, bits) =
             (self.row(to), self.row(at.pointer), self.group.mask, low_bits(at.bits));
-        if let Some((words, shift)) = self.private_row(at) {
-            lanes::fill(to, mask, |lane| words[lane] >> shift & bits);
+        let is_atomic = atomicity.ordering != Ordering::NotAtomic;
+        if !is_atomic && self.load_in_bulk(to, at) {
             return Ok(());
         }
-        let is_atomic = atomicity.ordering != Ordering::NotAtomic;
         self.group.spin.polled |= is_atomic;
         let mut polled = None;
         for lane in lanes(mask) {
@@ -194,12 +185,7 @@ impl Turn<'_> {
     ) -> Outcome {
         self.count(at, atomicity, counted);
         let (from, pointers, mask) = (self.row(from), self.row(at.pointer), self.group.mask);
-        if let Some((words, shift)) = self.private_row(at) {
-            let bits = low_bits(at.bytes() as u32 * 8) << shift;
-            let (words, from) = (&mut words[..from.len()], from);
-            lanes::each(mask, |lane| {
-                words[lane] = words[lane] & !bits | from[lane].get() << shift & bits
-            });
+        if self.store_in_bulk(from, at) {
             return Ok(());
         }
         for lane in lanes(mask) {
@@ -261,7 +247,7 @@ impl Turn<'_> {
         self.count(from, PLAIN, counted);
         self.count(to, PLAIN, counted);
         let mut words = Vec::new();
-        for lane in lanes(matching(self.row(bytes), self.group.mask, |bytes| bytes != 0)) {
+        for lane in lanes(self.group.mask) {
             let [to, from] = [to, from].map(|at| at.flat(self.row(at.pointer)[lane].get()));
             let bytes = self.row(bytes)[lane].get();
             // All is read before any is written, as the ranges may overlap.

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     code::{Edge, Op, Position, Slot},
     fault::{Fault, FaultKind},
-    lanes::{self, Mask, matching},
+    lanes::{self, Mask, equal_to},
     memory::FUNCTION_WINDOW,
 };
 
@@ -48,7 +48,7 @@ impl<'a> Turn<'a> {
         let (row, mut rest) = (self.row(value), self.group.mask);
         self.split(std::iter::from_fn(|| {
             let value = row.get(rest.trailing_zeros() as usize)?.get();
-            let same = matching(row, rest, |other| other == value);
+            let same = equal_to(row, rest, value);
             rest &= !same;
             let case = cases.iter().find(|(case, _)| *case == value);
             Some((case.map_or(default, |(_, edge)| edge), same))
@@ -91,7 +91,7 @@ impl<'a> Turn<'a> {
             return Ok(Flow::Pause);
         }
         // Lanes that call another function stay behind, and make their call first.
-        let mask = matching(self.row(callee), self.group.mask, |other| other == pointer);
+        let mask = equal_to(self.row(callee), self.group.mask, pointer);
         if mask != self.group.mask {
             let mut others = self.group.clone();
             others.mask &= !mask;

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     code::{Exchange, Shuffle, Slot},
     fault::{Fault, FaultKind},
-    lanes::{MAX_LANES, Mask, lanes, matching},
+    lanes::{MAX_LANES, Mask, lanes},
     races,
 };
 
@@ -50,7 +50,7 @@ impl Turn<'_> {
             return Err(Fault::new(FaultKind::InvalidBarrier, detail));
         }
         let live = self.warp.live;
-        if members.is_none_or(|members| matching(members, mask, |its| its & live == mask) == mask) {
+        if members.is_none() || lanes(mask).all(|lane| offer(lane).members & live == mask) {
             self.complete(mask);
             return Ok(Flow::Next);
         }

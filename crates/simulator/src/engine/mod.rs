@@ -1,6 +1,7 @@
 //! The SIMT interpreter: runs the teams of all launched kernels, one warp's turn at a time.
 
 mod access;
+mod bulk;
 mod control;
 mod exchange;
 mod host;

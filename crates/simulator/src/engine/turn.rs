@@ -11,7 +11,7 @@ use super::{
 use crate::{
     code::{Code, Op, Slot, Special},
     fault::{Fault, FaultKind},
-    lanes::{self, Mask, Row, lanes, matching},
+    lanes::{self, Mask, Row, equal_to, lanes},
     memory::RED_ZONE,
 };
 
@@ -111,6 +111,9 @@ impl<'a> Turn<'a> {
 
     fn largest(&self, slot: Slot) -> u64 {
         let row = self.row(slot);
+        if let Slot::Constant(_) = slot {
+            return row[0].get();
+        }
         lanes(self.group.mask).map(|lane| row[lane].get()).max().unwrap_or(0)
     }
 
@@ -178,7 +181,9 @@ impl<'a> Turn<'a> {
 
             Op::Jump(ref edge) => return Ok(self.follow(edge, mask)),
             Op::Branch { condition, ref edges } => {
-                let taken = matching(self.row(condition), mask, |value| value != 0);
+                let value = self.first(condition);
+                let same = equal_to(self.row(condition), mask, value);
+                let taken = if value == 0 { mask & !same } else { same };
                 return Ok(self.split([(&edges[0], taken), (&edges[1], mask & !taken)]));
             }
             Op::Switch { value, ref cases, ref default } => {
@@ -201,7 +206,7 @@ impl<'a> Turn<'a> {
                 return Ok(Flow::Pause);
             }
             Op::Assume(condition) => {
-                let wrong = matching(self.row(condition), mask, |value| value == 0);
+                let wrong = mask & !equal_to(self.row(condition), mask, 1);
                 if wrong != 0 {
                     self.culprits = Some(wrong);
                     let detail = "the compiler was told to assume something that is not so";

@@ -4,11 +4,13 @@
 use std::{
     fs::File,
     io,
+    marker::PhantomData,
     ops::Range,
     os::fd::{AsRawFd, FromRawFd},
     process, ptr,
 };
 
+use super::value_of;
 use crate::protocol::{ARENA_BASE, ARENA_BYTES};
 
 /// The host may use the memory at any time, so it is reached only through raw pointers.
@@ -78,6 +80,10 @@ impl Arena {
         }
     }
 
+    pub fn region(&self, start: u64, bytes: u64) -> Region<'_> {
+        Region { pointer: self.pointer(start, bytes), start, bytes, arena: PhantomData }
+    }
+
     pub fn write_all(&self, address: u64, bytes: &[u8]) {
         let at = self.pointer(address, bytes.len() as u64);
         // SAFETY: `pointer` checked the range, and no slice points into the mapping.
@@ -98,6 +104,38 @@ impl Arena {
             // SAFETY: the pages stay mapped, and read as zeros.
             unsafe { libc::madvise(at.cast(), bytes as usize, libc::MADV_REMOVE) };
         }
+    }
+}
+
+/// A range of the arena that the host leaves alone while kernels run.
+#[derive(Clone, Copy)]
+pub struct Region<'a> {
+    pointer: *mut u8,
+    start: u64,
+    bytes: u64,
+    arena: PhantomData<&'a Arena>,
+}
+
+impl Region<'_> {
+    #[inline]
+    fn place<const BYTES: usize>(self, address: u64) -> Option<*mut [u8; BYTES]> {
+        let offset = address.wrapping_sub(self.start);
+        let starts = (self.bytes + 1).saturating_sub(BYTES as u64);
+        (offset < starts).then(|| self.pointer.wrapping_add(offset as usize).cast())
+    }
+
+    #[inline]
+    pub fn read<const BYTES: usize>(self, address: u64) -> Option<u64> {
+        // SAFETY: `place` keeps to a range that `Arena::region` checked.
+        Some(value_of(&unsafe { self.place::<BYTES>(address)?.read() }))
+    }
+
+    /// Writes a value, and returns the old one.
+    #[inline]
+    pub fn swap<const BYTES: usize>(self, address: u64, value: u64) -> Option<u64> {
+        let bytes = *value.to_le_bytes().first_chunk()?;
+        // SAFETY: as in `read`.
+        Some(value_of(&unsafe { self.place::<BYTES>(address)?.replace(bytes) }))
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::io;
 
-use super::{Action, GARBAGE, arena::Arena, blocks::Blocks};
+use super::{Action, GARBAGE, arena::{Arena, Region}, blocks::Blocks};
 use crate::{
     fault::{Fault, FaultKind},
     protocol::{ARENA_BASE, ARENA_BYTES, DEVICE_BYTES},
@@ -146,14 +146,26 @@ impl GlobalMemory {
     }
 
     /// The owner of the live allocation that holds a range.
-    #[inline]
+    #[inline(always)]
     pub fn find(&mut self, address: u64, bytes: u64, action: Action) -> Result<Owner, Box<Fault>> {
         if self.last_found.holds(address, bytes) {
             return Ok(self.last_found.owner);
         }
-        self.search(address, bytes, action).map_err(|kind| {
-            Fault::new(kind, format!("{action} of {bytes} bytes at {}", self.describe(address)))
-        })
+        self.search(address, bytes, action).map_err(|kind| self.fault(kind, address, bytes, action))
+    }
+
+    #[cold]
+    fn fault(&self, kind: FaultKind, address: u64, bytes: u64, action: Action) -> Box<Fault> {
+        Fault::new(kind, format!("{action} of {bytes} bytes at {}", self.describe(address)))
+    }
+
+    /// The live allocation that holds a range, unless its parts have to be checked one by one.
+    pub fn region(&mut self, address: u64, bytes: u64) -> Option<(Region<'_>, Owner)> {
+        if !self.last_found.holds(address, bytes) {
+            self.search(address, bytes, Action::Read).ok()?;
+        }
+        let span = Some(self.last_found).filter(|span| span.holds(address, bytes))?;
+        Some((self.arena.region(span.start, span.bytes), span.owner))
     }
 
     fn search(&mut self, address: u64, bytes: u64, action: Action) -> Result<Owner, FaultKind> {

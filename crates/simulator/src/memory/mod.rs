@@ -8,6 +8,7 @@ mod shared;
 
 use std::fmt;
 
+pub use arena::Region;
 pub use global::{GlobalMemory, Owner};
 pub use private::PrivateMemory;
 pub use shared::{SharedLayout, SharedMemory};
