@@ -45,6 +45,7 @@ impl<'m> Reader<'m> {
             ) => Constant::Aggregate(
                 value.operands().into_iter().map(|part| self.operand(part)).collect(),
             ),
+            _ if value.is_absent() => Constant::Zero,
             (LLVMGlobalVariableValueKind, _) => Constant::Global(self.symbols[&value]),
             (LLVMFunctionValueKind, _) => Constant::Function(self.symbols[&value]),
             (LLVMGlobalAliasValueKind, _) => {

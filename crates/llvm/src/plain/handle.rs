@@ -7,7 +7,7 @@ use std::{ffi::c_char, iter, marker::PhantomData, slice};
 
 use inkwell::{
     llvm_sys::{
-        LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMOpcode, LLVMRealPredicate,
+        LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMLinkage, LLVMOpcode, LLVMRealPredicate,
         LLVMTypeKind, LLVMValueKind, core::*, debuginfo::*, prelude::*, target::*,
     },
     module::Module,
@@ -181,6 +181,12 @@ impl<'m> ValueHandle<'m> {
 
     pub fn kind(self) -> LLVMValueKind {
         llvm!(LLVMGetValueKind(self.0))
+    }
+
+    /// Whether it is a weak symbol that nothing defines, whose address is null.
+    pub fn is_absent(self) -> bool {
+        self.is(LLVMIsAGlobalValue)
+            && llvm!(LLVMGetLinkage(self.0)) == LLVMLinkage::LLVMExternalWeakLinkage
     }
 
     pub fn name(self) -> String {

@@ -1,9 +1,10 @@
 //! The intrinsics that every target has.
 
-use llvm::plain::Shape;
+use llvm::plain::{FloatFormat, Shape};
 
 use super::{Decoded, Decoder, Types, calls::Call, memory::NOT_ATOMIC};
 use crate::{
+    arithmetic::{self, Scalar},
     code::{Address, Exchange, Op, Slot, Special},
     fault::FaultKind,
     lanes::{function, low_bits},
@@ -84,6 +85,11 @@ impl Decoder<'_> {
             ("vector", rest) => self.reduce(rest.strip_prefix("reduce.").unwrap_or(name), call)?,
             (operation, "with.overflow") => {
                 self.pair([&operation[1..], &format!("{operation}.overflows")], call)?;
+            }
+            ("convert", "from.fp16") => {
+                let widen = arithmetic::narrow("fpext", Scalar::Float(FloatFormat::Half), self.program.scalar(ty)?);
+                let from = self.slot(arguments[0])?;
+                self.compute(to, &[from], widen.ok_or_else(String::new)?);
             }
             ("frexp", _) => self.pair(["frexp.fraction", "frexp.exponent"], call)?,
             ("modf", _) => self.pair(["modf.fraction", "trunc"], call)?,

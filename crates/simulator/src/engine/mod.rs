@@ -225,6 +225,11 @@ impl Engine {
             self.schedule.add((slot, index));
             return Ok(None);
         }
+        // Only a barrier with a count can open while another warp of the team still runs.
+        let has_count = warp.arrival(device.lockstep).is_some_and(|its| its.threads.is_some());
+        if !has_count && team.warps.iter().rev().any(|other| other.can_run(device.lockstep)) {
+            return Ok(None);
+        }
         while let woken @ 1.. = team.open_barrier(launch, device)? {
             lanes(woken).for_each(|warp| self.schedule.add((slot, warp)));
         }

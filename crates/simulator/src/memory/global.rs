@@ -75,7 +75,7 @@ impl GlobalMemory {
         })
     }
 
-    /// Variables start as zeros, and all else as garbage.
+    /// A heap block starts as garbage, and all else as zeros.
     pub fn allocate(
         &mut self,
         bytes: u64,
@@ -97,7 +97,7 @@ impl GlobalMemory {
         self.next = start + bytes + gap;
         self.used += bytes;
         self.heap_used += heap_bytes;
-        if !matches!(owner, Owner::Variable | Owner::Constant) {
+        if owner == Owner::Heap {
             self.arena.fill(start, bytes, GARBAGE);
         }
         let span = Span { start, bytes, owner };

@@ -8,6 +8,7 @@ mod shared;
 
 use std::fmt;
 
+use crate::protocol::GARBAGE;
 pub use arena::Region;
 pub use global::{GlobalMemory, Owner};
 pub use private::PrivateMemory;
@@ -17,9 +18,6 @@ pub use shared::{SharedLayout, SharedMemory};
 pub const SHARED_WINDOW: u64 = 1 << 48;
 pub const PRIVATE_WINDOW: u64 = 2 << 48;
 pub const FUNCTION_WINDOW: u64 = 3 << 48;
-
-/// What fresh memory holds, so that reading it before writing it does not go unnoticed.
-const GARBAGE: u8 = 0xa5;
 
 /// The unused bytes between two objects in shared or private memory.
 pub const RED_ZONE: u64 = 32;

@@ -11,7 +11,7 @@ use std::{
 };
 
 use crate::protocol::{
-    ARENA_BASE, ARENA_BYTES, FAULT_STATUS, Message, SOCKET_VARIABLE, reply, request,
+    ARENA_BASE, ARENA_BYTES, FAULT_STATUS, GARBAGE, Message, SOCKET_VARIABLE, reply, request,
 };
 
 unsafe extern "C" {
@@ -98,7 +98,11 @@ fn stop() -> ! {
 }
 
 pub fn allocate(size: usize, shared_with_host: bool) -> Option<u64> {
-    Some(ask(&[request::ALLOCATE, size as u64, shared_with_host.into()], &[])?.words[1])
+    let address = ask(&[request::ALLOCATE, size as u64, shared_with_host.into()], &[])?.words[1];
+    // Filled on this side, which is about to touch every page for its copy anyway.
+    // SAFETY: the range was just allocated, in the mapping that `device` made.
+    unsafe { (address as *mut u8).write_bytes(GARBAGE, size) };
+    Some(address)
 }
 
 pub fn free(address: u64) {

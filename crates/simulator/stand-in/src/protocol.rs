@@ -12,6 +12,9 @@ pub const ARENA_BYTES: u64 = 1 << 40;
 /// The memory that the device says it has, and the most that it hands out.
 pub const DEVICE_BYTES: u64 = 16 << 30;
 
+/// What fresh memory holds, so that reading it before writing it does not go unnoticed.
+pub const GARBAGE: u8 = 0xa5;
+
 /// The exit status of a program that the simulator stopped.
 pub const FAULT_STATUS: u8 = 70;
 
