@@ -26,11 +26,18 @@ fn main() {
                 .arg(format!("examples/kernels/{kernel}.c"))
                 .assert()
                 .success();
-            let options = Options { arch: Arch::parse(arch).unwrap(), seed: None, check_races, budget: u64::MAX };
+            let options = Options {
+                arch: Arch::parse(arch).unwrap(),
+                seed: None,
+                check_races,
+                budget: u64::MAX,
+            };
             for size in [size, 10 * size] {
                 let (count, seconds, megabytes) = measure(&program, size, &options);
                 let rate = count as f64 / seconds / 1e6;
-                println!("{kernel:7} {arch:8} {check_races:5} {size:8} {count:18} {seconds:6.2} {rate:10.1} {megabytes:8}");
+                println!(
+                    "{kernel:7} {arch:8} {check_races:5} {size:8} {count:18} {seconds:6.2} {rate:10.1} {megabytes:8}"
+                );
             }
         }
     }

@@ -241,8 +241,8 @@ impl Server {
             request::FIND => {
                 let (module, name) =
                     (&self.modules[first as usize], String::from_utf8_lossy(&message.bytes));
-                let kernel = |index| {
-                    (first << 32 | index as u64, module.kernels[index as usize].argument_bytes)
+                let kernel = |index: usize| {
+                    (first << 32 | index as u64, module.kernels[index].argument_bytes)
                 };
                 let found =
                     module.kernel(&name).map(kernel).or_else(|| module.variable(&name, memory));

@@ -7,9 +7,10 @@ use std::{
     sync::{Arc, LazyLock, Mutex, OnceLock},
 };
 
-use driver::toolchain::Clang;
+use driver::{RuntimeDir, toolchain::Clang};
 use simulator::{EMBED_FLAGS, Statistics};
 use snapbox::cmd::Command;
+use targets::Family;
 
 use crate::support::{devicertl, root, runtime};
 
@@ -23,7 +24,8 @@ fn fixture(name: &str) -> PathBuf {
 
 /// Builds a fixture with stock clang.
 fn build(name: &str, arch: &str, flags: &[&str]) -> PathBuf {
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{arch}-{}", flags.len()));
+    let program =
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{arch}-{}", flags.len()));
     Command::new(Clang::find().unwrap().tool("clang").unwrap())
         .args(["-fopenmp", "-fopenmp-extensions", "-std=c23", &format!("--offload-arch={arch}")])
         .arg(format!("--config={}", runtime().join("clang.cfg").display()))
@@ -39,7 +41,10 @@ fn program(name: &'static str, arch: &'static str) -> PathBuf {
     type Built = HashMap<(&'static str, &'static str), Arc<OnceLock<PathBuf>>>;
     static BUILT: LazyLock<Mutex<Built>> = LazyLock::new(Mutex::default);
     let cell = BUILT.lock().unwrap().entry((name, arch)).or_default().clone();
-    cell.get_or_init(|| build(name, arch, &[&["-O0", "-gline-tables-only"][..], &EMBED_FLAGS].concat())).clone()
+    cell.get_or_init(|| {
+        build(name, arch, &[&["-O0", "-gline-tables-only"][..], &EMBED_FLAGS].concat())
+    })
+    .clone()
 }
 
 #[derive(Debug)]
@@ -52,14 +57,18 @@ struct Outcome {
 impl Outcome {
     fn of(command: Command) -> Self {
         let output = command.output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
         Self { status: output.status.code().unwrap(), stdout, stderr }
     }
 
     #[track_caller]
     fn says(&self, status: i32, phrases: &[&str]) {
         let has_all = phrases.iter().all(|phrase| self.stderr.contains(phrase));
-        assert!(self.status == status && has_all, "expected {status} and {phrases:?}, got {self:#?}");
+        assert!(
+            self.status == status && has_all,
+            "expected {status} and {phrases:?}, got {self:#?}"
+        );
     }
 }
 
@@ -124,7 +133,11 @@ fn only_amdgpu_runs_in_lockstep() {
 fn stray_accesses_are_reported() {
     let global = "error: out-of-bounds global access";
     for arch in FAMILIES {
-        planted(arch, "global", &[global, "write of 4 bytes at offset 512 of an allocation (512 bytes)"]);
+        planted(
+            arch,
+            "global",
+            &[global, "write of 4 bytes at offset 512 of an allocation (512 bytes)"],
+        );
         planted(arch, "shared", &["error: out-of-bounds shared access", "offset 512"]);
         planted(arch, "private", &["error: out-of-bounds private access", "lane 4"]);
         planted(arch, "host-pointer", &[global, "needs a map clause"]);
@@ -152,7 +165,9 @@ fn output_before_a_trap_and_the_exit_status_reach_the_user() {
 fn sound_synchronization_is_no_race() {
     let cases = "fences orderings fence-and-ordering last-team team-atomics same-value \
                  neighbouring-bytes barrier warp-barrier one-kernel-after-another overlapping-kernels";
-    for (arch, name) in FAMILIES.iter().flat_map(|arch| cases.split(' ').map(move |name| (arch, name))) {
+    for (arch, name) in
+        FAMILIES.iter().flat_map(|arch| cases.split(' ').map(move |name| (arch, name)))
+    {
         let outcome = case("races.c", arch, name, &["--check-races", "--seed=1"]);
         assert!(outcome.status == 0, "{name} on {arch}: {outcome:#?}");
     }
@@ -163,12 +178,50 @@ fn each_missing_part_is_a_race() {
     let cases = "no-release no-acquire narrow-release narrow-acquire write-after-release \
                  last-team-without-barrier team-atomics-across-teams lanes-of-one-warp \
                  read-then-write no-barrier warp-barrier-across-warps overlapping-writes";
-    for (arch, name) in FAMILIES.iter().flat_map(|arch| cases.split(' ').map(move |name| (arch, name))) {
+    for (arch, name) in
+        FAMILIES.iter().flat_map(|arch| cases.split(' ').map(move |name| (arch, name)))
+    {
         let Outcome { status, stderr, .. } = case("races.c", arch, name, &["--check-races"]);
-        let has_both_sides = stderr.matches("\n  kernel ").count() == 2 && stderr.contains("races.c:");
-        assert!(status == FAULT && stderr.contains("error: data race") && has_both_sides, "{name} on {arch}: {stderr}");
+        let has_both_sides =
+            stderr.matches("\n  kernel ").count() == 2 && stderr.contains("races.c:");
+        assert!(
+            status == FAULT && stderr.contains("error: data race") && has_both_sides,
+            "{name} on {arch}: {stderr}"
+        );
     }
     case("races.c", "sm_90", "no-release", &[]).says(0, &[]);
+}
+
+/// A copy of the runtime for one family, less the lines of its IR that hold some text.
+fn runtime_without(family: Family, text: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let (original, copy) = (RuntimeDir::new(runtime()), RuntimeDir::new(folder.path()));
+    let tool = |name| Command::new(Clang::find().unwrap().tool(name).unwrap());
+    let whole =
+        Outcome::of(tool("llvm-dis").arg(original.bitcode(family)).args(["-o", "-"])).stdout;
+    assert!(whole.contains(text));
+    let rest = Vec::from_iter(whole.lines().filter(|line| !line.contains(text))).join("\n");
+    fs::create_dir(copy.family_folder(family)).unwrap();
+    tool("llvm-as").arg("-o").arg(copy.bitcode(family)).stdin(rest).assert().success();
+    tool("llvm-ar")
+        .arg("rcs")
+        .args([copy.archive(family), copy.bitcode(family)])
+        .assert()
+        .success();
+    folder
+}
+
+/// The programs' tests show that the whole runtime has no race here.
+#[test]
+fn the_cross_team_reduction_races_without_either_fence() {
+    for (arch, family, fence) in [
+        ("gfx90a", Family::Amdgpu, "fence syncscope(\"agent\") release"),
+        ("sm_90", Family::Nvptx, "fence syncscope(\"device\") acquire"),
+    ] {
+        let broken = runtime_without(family, fence);
+        let command = run(arch).arg("--runtime").arg(broken.path()).arg("--check-races");
+        Outcome::of(command.arg("examples/kernels/dot.c")).says(FAULT, &["error: data race"]);
+    }
 }
 
 #[test]
@@ -180,9 +233,14 @@ fn a_seed_repeats_its_schedule_and_seeds_differ() {
 
 fn statistics(name: &'static str, arch: &'static str, which: &str) -> Statistics {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let outcome = case(name, arch, which, &["--stats", "--stats-json", file.path().to_str().unwrap()]);
+    let outcome =
+        case(name, arch, which, &["--stats", "--stats-json", file.path().to_str().unwrap()]);
     let statistics: Statistics = serde_json::from_slice(&fs::read(file.path()).unwrap()).unwrap();
-    assert!(outcome.stderr.contains(&format!("{} warp instructions", statistics.kernels[0].warp_instructions)));
+    assert!(
+        outcome
+            .stderr
+            .contains(&format!("{} warp instructions", statistics.kernels[0].warp_instructions))
+    );
     statistics
 }
 
@@ -190,8 +248,16 @@ fn statistics(name: &'static str, arch: &'static str, which: &str) -> Statistics
 fn statistics_count_each_warps_instructions() {
     // Three teams of 128 threads. AMDGPU's two barriers need two fences each.
     for (arch, warps, fences) in [("gfx90a", 6, 4), ("sm_90", 12, 0)] {
-        let [kernel] = &*statistics("races.c", arch, "counts").kernels else { panic!("not one kernel") };
-        let each = [kernel.barriers, kernel.shuffles, kernel.atomics, kernel.fences, kernel.shared_accesses];
+        let [kernel] = &*statistics("races.c", arch, "counts").kernels else {
+            panic!("not one kernel")
+        };
+        let each = [
+            kernel.barriers,
+            kernel.shuffles,
+            kernel.atomics,
+            kernel.fences,
+            kernel.shared_accesses,
+        ];
         assert_eq!(each, [1, 1, 1, fences, 2].map(|count| count * warps), "{arch}");
         assert!(kernel.launches == 1 && kernel.warp_instructions % warps == 0, "{kernel:?}");
     }
@@ -205,14 +271,20 @@ fn statistics_do_not_depend_on_how_quick_the_host_is() {
 
 #[test]
 fn stored_statistics_still_open() {
-    let stored: Statistics = serde_json::from_slice(&fs::read(fixture("statistics-v1.json")).unwrap()).unwrap();
+    let stored: Statistics =
+        serde_json::from_slice(&fs::read(fixture("statistics-v1.json")).unwrap()).unwrap();
     assert_eq!((stored.version, stored.kernels[0].barriers), (1, 12));
 }
 
 #[test]
 fn the_device_computes_what_the_host_does() {
-    for (arch, level) in [("gfx90a", "-O2"), ("gfx1100", "-O0"), ("sm_90", "-O2"), ("sm_90", "-O0")] {
-        let command = run(arch).arg("--runtime").arg(runtime()).args(["--cflags", level, "--cflags=-fopenmp-extensions"]);
+    for (arch, level) in [("gfx90a", "-O2"), ("gfx1100", "-O0"), ("sm_90", "-O2"), ("sm_90", "-O0")]
+    {
+        let command = run(arch).arg("--runtime").arg(runtime()).args([
+            "--cflags",
+            level,
+            "--cflags=-fopenmp-extensions",
+        ]);
         let outcome = Outcome::of(command.arg(fixture("instructions.cpp")));
         let expected = "[  -42|ab  |xy|q|1099511627776|0xff|0003.142|1.000000e-09|%]\nPASS\n";
         assert!(outcome.stdout == expected && outcome.status == 0, "{arch} {level}: {outcome:#?}");
@@ -221,7 +293,8 @@ fn the_device_computes_what_the_host_does() {
 
 #[test]
 fn a_program_that_stays_on_the_host_is_an_error() {
-    Outcome::of(run("sm_90").arg("/bin/true")).says(FAULT, &["ran no device code", "--offload-arch=sm_90"]);
+    Outcome::of(run("sm_90").arg("/bin/true"))
+        .says(FAULT, &["ran no device code", "--offload-arch=sm_90"]);
     let for_another_gpu = run("gfx1100").arg(program("races.c", "gfx90a")).args(["--", "order"]);
     Outcome::of(for_another_gpu).says(FAULT, &["ran no device code", "--offload-arch=gfx1100"]);
 }
@@ -229,7 +302,8 @@ fn a_program_that_stays_on_the_host_is_an_error() {
 #[test]
 fn a_program_without_ir_is_told_how_to_get_it() {
     let plain = build("races.c", "gfx90a", &["-O0"]);
-    Outcome::of(run("gfx90a").arg(plain).args(["--", "order"])).says(FAULT, &[&EMBED_FLAGS.join(" ")]);
+    Outcome::of(run("gfx90a").arg(plain).args(["--", "order"]))
+        .says(FAULT, &[&EMBED_FLAGS.join(" ")]);
 }
 
 #[test]

@@ -7,8 +7,9 @@ use std::{ffi::c_char, iter, marker::PhantomData, slice};
 
 use inkwell::{
     llvm_sys::{
-        LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMLinkage, LLVMOpcode, LLVMRealPredicate,
-        LLVMTypeKind, LLVMValueKind, core::*, debuginfo::*, prelude::*, target::*,
+        LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMLinkage, LLVMOpcode,
+        LLVMRealPredicate, LLVMTypeKind, LLVMValueKind, core::*, debuginfo::*, prelude::*,
+        target::*,
     },
     module::Module,
 };

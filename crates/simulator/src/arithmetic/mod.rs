@@ -85,7 +85,8 @@ mod tests {
                 .chain([("trunc".into(), 1), ("zext".into(), 64), ("sext".into(), 64)]);
             for (name, result) in names {
                 let (from, to) = (Scalar::Integer(bits), Scalar::Integer(result));
-                let (fast, general) = (fast::operation(&name, from, to).unwrap(), general(&name, from, to).unwrap());
+                let (fast, general) =
+                    (fast::operation(&name, from, to).unwrap(), general(&name, from, to).unwrap());
                 for _ in 0..500 {
                     let edges = [0, 1, u64::MAX, 1 << (bits - 1), random.u64(..), random.u64(..)];
                     let [a, b] = [(); 2].map(|()| random.choice(edges).unwrap() & low_bits(bits));
@@ -112,7 +113,7 @@ mod tests {
         assert_eq!(double("nvvm.div.rp.d", [1.0, 3.0, 0.0]), (1f64 / 3.0).next_up());
         assert_eq!(double("nvvm.sqrt.rz.d", [2.0, 0.0, 0.0]), 2f64.sqrt().next_down());
         let narrowed = narrow("nvvm.d2f.rz", Scalar::Float(Double), Scalar::Float(Single)).unwrap();
-        assert_eq!(narrowed.one([1e60f64.to_bits(), 0, 0]), f32::MAX.to_bits().into());
+        assert_eq!(narrowed.one([1e60f64.to_bits(), 0, 0]), u64::from(f32::MAX.to_bits()));
     }
 
     #[test]

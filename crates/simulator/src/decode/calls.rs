@@ -105,8 +105,13 @@ impl Decoder<'_> {
     }
 
     fn assembly(&mut self, text: &str, call: Call) -> Decoded<()> {
-        let notes = [("devicertl: allocated", 2, Service::Allocated), ("devicertl: released", 1, Service::Released)];
-        let note = notes.iter().find(|(words, count, _)| text.contains(words) && *count == call.arguments.len());
+        let notes = [
+            ("devicertl: allocated", 2, Service::Allocated),
+            ("devicertl: released", 1, Service::Released),
+        ];
+        let note = notes
+            .iter()
+            .find(|(words, count, _)| text.contains(words) && *count == call.arguments.len());
         if let Some(&(.., service)) = note {
             self.counted = false;
             return self.service(service, call);

@@ -87,7 +87,11 @@ impl Decoder<'_> {
                 self.pair([&operation[1..], &format!("{operation}.overflows")], call)?;
             }
             ("convert", "from.fp16") => {
-                let widen = arithmetic::narrow("fpext", Scalar::Float(FloatFormat::Half), self.program.scalar(ty)?);
+                let widen = arithmetic::narrow(
+                    "fpext",
+                    Scalar::Float(FloatFormat::Half),
+                    self.program.scalar(ty)?,
+                );
                 let from = self.slot(arguments[0])?;
                 self.compute(to, &[from], widen.ok_or_else(String::new)?);
             }

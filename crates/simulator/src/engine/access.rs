@@ -42,11 +42,7 @@ impl Turn<'_> {
                 .private
                 .check(address as u32, bytes, 1 << lane, action)
                 .map(|()| Place::Private),
-            _ => self
-                .device
-                .memory
-                .find(address, bytes, action)
-                .map(Place::Global),
+            _ => self.device.memory.find(address, bytes, action).map(Place::Global),
         };
         let place = place.inspect_err(|_| self.culprits = Some(1 << lane))?;
         Ok(Target { lane, address, bytes, place })
@@ -159,7 +155,8 @@ impl Turn<'_> {
         self.group.spin.polled |= is_atomic;
         let mut polled = None;
         for lane in lanes(mask) {
-            let target = self.target(lane, at.flat(pointers[lane].get()), at.bytes(), Action::Read)?;
+            let target =
+                self.target(lane, at.flat(pointers[lane].get()), at.bytes(), Action::Read)?;
             let value = match target.place {
                 Place::Global(Owner::Pinned) if is_atomic => {
                     polled = Some(target.address);
@@ -189,7 +186,8 @@ impl Turn<'_> {
             return Ok(());
         }
         for lane in lanes(mask) {
-            let target = self.target(lane, at.flat(pointers[lane].get()), at.bytes(), Action::Write)?;
+            let target =
+                self.target(lane, at.flat(pointers[lane].get()), at.bytes(), Action::Write)?;
             let changes = self.write(target, from[lane].get())?;
             self.record(target, atomicity, false, Some(changes))?;
         }

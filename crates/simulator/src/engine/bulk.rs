@@ -18,7 +18,11 @@ impl Turn<'_> {
         let (address, is_uniform) = (at.flat(pointer), lanes::all_equal(pointers, mask, pointer));
         if window(address) == PRIVATE_WINDOW {
             let row = self.private_row(address, at).filter(|_| is_uniform);
-            return row.map(|(words, shift)| lanes::update(to, words, mask, |_, word| word >> shift & bits)).is_some();
+            return row
+                .map(|(words, shift)| {
+                    lanes::update(to, words, mask, |_, word| word >> shift & bits)
+                })
+                .is_some();
         } else if self.device.races.is_some() {
             return false;
         } else if is_uniform {
@@ -28,8 +32,12 @@ impl Turn<'_> {
         let Some(region) = self.region(address, at, Action::Read) else { return false };
         let offset = |lane: usize| pointers[lane].get().wrapping_add(at.offset.into());
         match at.bits {
-            32 => lanes::try_each(mask, |lane| region.read::<4>(offset(lane)).map(|v| to[lane].set(v))),
-            64 => lanes::try_each(mask, |lane| region.read::<8>(offset(lane)).map(|v| to[lane].set(v))),
+            32 => lanes::try_each(mask, |lane| {
+                region.read::<4>(offset(lane)).map(|v| to[lane].set(v))
+            }),
+            64 => lanes::try_each(mask, |lane| {
+                region.read::<8>(offset(lane)).map(|v| to[lane].set(v))
+            }),
             _ => false,
         }
     }
@@ -39,7 +47,8 @@ impl Turn<'_> {
         let pointer = self.first(at.pointer);
         let address = at.flat(pointer);
         if window(address) == PRIVATE_WINDOW {
-            let row = self.private_row(address, at).filter(|_| lanes::all_equal(pointers, mask, pointer));
+            let row =
+                self.private_row(address, at).filter(|_| lanes::all_equal(pointers, mask, pointer));
             let Some((words, shift)) = row else { return false };
             let bits = low_bits(at.bytes() as u32 * 8) << shift;
             lanes::update(words, from, mask, |word, value| word & !bits | value << shift & bits);
@@ -52,8 +61,12 @@ impl Turn<'_> {
         let mut changes = 0;
         let mut note = |old: u64, lane: usize| changes |= old ^ from[lane].get();
         let is_done = match at.bits {
-            32 => lanes::try_each(mask, |l| region.swap::<4>(offset(l), from[l].get()).map(|old| note(old, l))),
-            64 => lanes::try_each(mask, |l| region.swap::<8>(offset(l), from[l].get()).map(|old| note(old, l))),
+            32 => lanes::try_each(mask, |l| {
+                region.swap::<4>(offset(l), from[l].get()).map(|old| note(old, l))
+            }),
+            64 => lanes::try_each(mask, |l| {
+                region.swap::<8>(offset(l), from[l].get()).map(|old| note(old, l))
+            }),
             _ => false,
         };
         self.note_write(changes != 0);
@@ -71,7 +84,10 @@ impl Turn<'_> {
     /// The allocation around an address, if only the device uses it.
     fn region(&mut self, address: u64, at: Address, action: Action) -> Option<Region<'_>> {
         let (region, owner) = self.device.memory.region(address, at.bytes())?;
-        let is_allowed = matches!((owner, action), (Owner::Host | Owner::Heap | Owner::Variable, _) | (Owner::Constant, Action::Read));
+        let is_allowed = matches!(
+            (owner, action),
+            (Owner::Host | Owner::Heap | Owner::Variable, _) | (Owner::Constant, Action::Read)
+        );
         is_allowed.then_some(region)
     }
 }

@@ -22,8 +22,11 @@ struct Block {
 impl Blocks {
     pub fn allocate(&mut self, start: u64, bytes: u64) {
         let (first, end) = (start.saturating_sub(HEADER_BYTES), start + bytes);
-        while let Some((&stale, _)) =
-            self.0.range(..end + HEADER_BYTES).next_back().filter(|&(at, old)| at + old.bytes >= first && !old.is_live)
+        while let Some((&stale, _)) = self
+            .0
+            .range(..end + HEADER_BYTES)
+            .next_back()
+            .filter(|&(at, old)| at + old.bytes >= first && !old.is_live)
         {
             self.0.remove(&stale);
         }
@@ -37,7 +40,8 @@ impl Blocks {
 
     /// The start and the size of the block that is nearest to an address.
     pub fn nearest(&self, address: u64) -> Option<(u64, u64)> {
-        let around = self.0.range(..=address).next_back().into_iter().chain(self.0.range(address..).next());
+        let around =
+            self.0.range(..=address).next_back().into_iter().chain(self.0.range(address..).next());
         let around = around.map(|(&start, block)| (start, block.bytes));
         around.min_by_key(|&(start, bytes)| address.abs_diff(address.clamp(start, start + bytes)))
     }

@@ -3,7 +3,11 @@
 
 use std::io;
 
-use super::{Action, GARBAGE, arena::{Arena, Region}, blocks::Blocks};
+use super::{
+    Action, GARBAGE,
+    arena::{Arena, Region},
+    blocks::Blocks,
+};
 use crate::{
     fault::{Fault, FaultKind},
     protocol::{ARENA_BASE, ARENA_BYTES, DEVICE_BYTES},
@@ -101,7 +105,12 @@ impl GlobalMemory {
             self.arena.fill(start, bytes, GARBAGE);
         }
         let span = Span { start, bytes, owner };
-        self.allocations.push(Allocation { span, is_live: true, name: name.map(Box::from), blocks: None });
+        self.allocations.push(Allocation {
+            span,
+            is_live: true,
+            name: name.map(Box::from),
+            blocks: None,
+        });
         Some(start)
     }
 
@@ -127,7 +136,8 @@ impl GlobalMemory {
     pub fn announce_block(&mut self, start: u64, bytes: u64) -> Result<(), Box<Fault>> {
         let is_inside = |&index: &usize| self.allocations[index].span.holds(start, bytes);
         let Some(index) = self.nearest(start).filter(is_inside) else {
-            let detail = format!("a block of {bytes} bytes is announced at {}", self.describe(start));
+            let detail =
+                format!("a block of {bytes} bytes is announced at {}", self.describe(start));
             return Err(Fault::new(FaultKind::GlobalOutOfBounds, detail));
         };
         self.allocations[index].blocks.get_or_insert_default().allocate(start, bytes);
@@ -195,7 +205,9 @@ impl GlobalMemory {
 
     /// An address in terms of the nearest allocation.
     pub fn describe(&self, address: u64) -> String {
-        let Some(Allocation { span, name, blocks, .. }) = self.nearest(address).map(|at| &self.allocations[at]) else {
+        let Some(Allocation { span, name, blocks, .. }) =
+            self.nearest(address).map(|at| &self.allocations[at])
+        else {
             let cause = match address {
                 ..4096 => "a null pointer",
                 _ if address >> 48 == 0xa5a5 => "a pointer that was never set",

@@ -155,7 +155,7 @@ impl History {
                     continue;
                 } else if old.is_plain_write() && new.is_plain_write() && !access.changes {
                     new.is_repeat = true;
-                } else if !(old.is_repeat && !access.changes) {
+                } else if !old.is_repeat || access.changes {
                     return Err(self.report(old, &new, unordered));
                 }
             }

@@ -31,7 +31,7 @@ pub struct Args {
     /// The GPU to simulate, such as gfx90a, gfx1100 or sm_90
     #[arg(long, value_parser = driver::gpus::parse_arch)]
     arch: Arch,
-    /// Link a source with the runtime in this folder [default: target/devicertl, built if needed]
+    /// Link a source with the runtime in this folder [default: target/devicertl, built if missing]
     #[arg(long, value_name = "DIR")]
     runtime: Option<PathBuf>,
     /// More flags for the compiler, after -O2, split as a shell would

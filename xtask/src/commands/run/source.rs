@@ -8,13 +8,14 @@ use std::{
 use anyhow::Context;
 use driver::{
     Observer, RuntimeDir,
+    build::{self, Request},
     toolchain::{Clang, Vendors},
 };
 use targets::Family;
 use xshell::{Shell, cmd};
 
 use super::Args;
-use crate::ui::Ui;
+use crate::{cli::PipelineArgs, ui::Ui};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Language {
@@ -49,6 +50,18 @@ pub fn compile(args: &Args, language: Language, folder: &Path, ui: &Ui) -> anyho
     })?;
     let observer = Observer(&|event| ui.observe(event));
     let runtime = RuntimeDir::or_default(args.runtime.as_deref())?;
+    // One that is there stays as it is, since it may have been built with other settings.
+    if args.runtime.is_none() && runtime.require(args.arch.family).is_err() {
+        let request = Request {
+            plan: &PipelineArgs::default().plan()?,
+            families: &Family::ALL,
+            folder: &runtime,
+            debug: false,
+            save_temps: false,
+            timings: false,
+        };
+        build::build(&request, observer)?;
+    }
     runtime.require(args.arch.family)?;
     let runtime = runtime_flags(&runtime, args.arch.family, language);
     // Flang leaves a file for each module.
