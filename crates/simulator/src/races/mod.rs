@@ -19,6 +19,7 @@ use crate::{
     fault::{Fault, FaultKind, Site},
     image::Module,
     lanes::{Mask, lanes, low_bits},
+    memory::{SHARED_WINDOW, window},
 };
 
 /// One lane's access.
@@ -147,7 +148,7 @@ impl History {
             let records = shadow.word(word);
             for old in records.iter().filter(|old| old.bytes & bytes != 0) {
                 let unordered = if self.conflict(old, &new, warp) {
-                    self.unordered(old, warp, lane)
+                    self.unordered(old, warp, access)
                 } else {
                     0
                 };
@@ -177,7 +178,8 @@ impl History {
     }
 
     /// The lanes of an earlier access that do not happen before what a lane does now.
-    fn unordered(&self, old: &Record, warp: &WarpClocks, lane: usize) -> Mask {
+    fn unordered(&self, old: &Record, warp: &WarpClocks, access: &Access) -> Mask {
+        let lane = access.lane;
         let others = if old.warp == warp.serial { old.lanes & !(1 << lane) } else { old.lanes };
         let ticket = self.warps[old.warp as usize].ticket;
         let had_ended = || self.launches[&ticket].ended_at.is_some_and(|last| last < warp.ticket);
@@ -185,7 +187,9 @@ impl History {
             return 0;
         }
         let known = warp.known(lane).times(old.warp);
-        lanes(others).fold(0, |all, other| all | Mask::from(known[other] < old.time) << other)
+        let is_shared = window(access.address) == SHARED_WINDOW;
+        let met = if is_shared { warp.met(lane).times(old.warp) } else { known };
+        lanes(others).fold(0, |all, at| all | Mask::from(known[at].max(met[at]) < old.time) << at)
     }
 
     #[cold]

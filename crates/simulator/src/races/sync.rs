@@ -44,6 +44,9 @@ struct Thread {
     released: [Snapshot; 3],
     /// What an acquire at each level would make known.
     observed: [Clock; 3],
+    /// What AMDGPU's barriers have passed on. Shared memory has no cache to invalidate, so it needs
+    /// no acquire after one, and OpenMPOpt deletes that fence.
+    met: Clock,
 }
 
 pub struct WarpClocks {
@@ -67,6 +70,11 @@ impl WarpClocks {
 
     pub fn known(&self, lane: usize) -> &Clock {
         &self.threads[lane].known
+    }
+
+    /// What a lane knows besides, as far as shared memory goes.
+    pub fn met(&self, lane: usize) -> &Clock {
+        &self.threads[lane].met
     }
 
     fn key(&self, level: Level) -> (Level, u32) {
@@ -163,14 +171,17 @@ pub fn meet(members: &mut [(&mut WarpClocks, Mask)], level: Level, orders_memory
             warp.contribute(*mask, level, &mut all);
         }
     }
-    let mut joiner = Joiner::default();
+    let [mut joiner, mut met_joiner] = <[Joiner; 2]>::default();
     for (warp, mask) in members.iter_mut() {
         for lane in lanes(*mask) {
-            let Thread { known, observed, .. } = &mut warp.threads[lane];
+            let Thread { known, observed, met, .. } = &mut warp.threads[lane];
             if orders_memory {
                 *known = all.clone();
             } else {
                 joiner.join(&mut observed[level as usize], &all);
+                if level == Level::Team {
+                    met_joiner.join(met, &all);
+                }
             }
         }
     }
