@@ -99,9 +99,12 @@ fn stop() -> ! {
 
 pub fn allocate(size: usize, shared_with_host: bool) -> Option<u64> {
     let address = ask(&[request::ALLOCATE, size as u64, shared_with_host.into()], &[])?.words[1];
-    // Filled on this side, which is about to touch every page for its copy anyway.
-    // SAFETY: the range was just allocated, in the mapping that `device` made.
-    unsafe { (address as *mut u8).write_bytes(GARBAGE, size) };
+    // Filled on this side, which is about to touch every page for its copy anyway. Fresh host
+    // memory stays zero, as libomptarget's RPC server takes it to be.
+    if !shared_with_host {
+        // SAFETY: the range was just allocated, in the mapping that `device` made.
+        unsafe { (address as *mut u8).write_bytes(GARBAGE, size) };
+    }
     Some(address)
 }
 
