@@ -8,6 +8,7 @@ mod error;
 mod event;
 pub mod exports;
 mod files;
+pub mod flang;
 pub mod gpus;
 pub mod inspect;
 pub mod link;

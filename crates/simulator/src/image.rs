@@ -52,6 +52,15 @@ pub fn embedded_ir(image: &[u8]) -> Option<&[u8]> {
     section.data_range(symbol.address(), symbol.size()).ok()?
 }
 
+/// The kernels that an image has machine code for, by the environment that OpenMP gives each.
+pub fn kernel_names(image: &[u8]) -> Vec<String> {
+    let file = object::File::parse(image).ok();
+    let symbols = file.iter().flat_map(|file| file.symbols());
+    let names = symbols
+        .filter_map(|it| Some(it.name().ok()?.strip_suffix("_kernel_environment")?.to_owned()));
+    names.collect()
+}
+
 impl Module {
     pub fn load(ir: &[u8], arch: Arch, memory: &mut GlobalMemory) -> Result<Self, Error> {
         let context = llvm::Context::new();

@@ -32,9 +32,11 @@ pub use crate::{
     statistics::{KernelStatistics, Statistics},
 };
 
-/// What makes stock clang or flang embed the device code's IR in a program.
+/// What makes stock clang embed the device code's IR in a program.
 pub const EMBED_FLAGS: [&str; 3] =
     ["-foffload-lto", "-Xoffload-linker", "-mllvm=-lto-embed-bitcode=optimized"];
+/// The same for flang, and for objects whose device code is bitcode already.
+pub const EMBED_LINK_FLAGS: &[&str] = EMBED_FLAGS.split_at(1).1;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -60,6 +62,11 @@ pub enum Error {
         EMBED_FLAGS.join(" ")
     )]
     NoEmbeddedIr,
+    #[error(
+        "the program has only machine code for kernel `{0}`; compile its source with `devicertl cc` \
+         or `-foffload-lto`, or, if it is Fortran for NVPTX, give `run` the source"
+    )]
+    KernelWithoutIr(String),
     #[error(transparent)]
     Ir(#[from] llvm::Error),
     #[error("the device variable `{0}` {1}")]

@@ -15,7 +15,7 @@ use crate::{
     Error, Options,
     engine::{Ending, Engine, Progress, Request},
     gpu::Gpu,
-    image::{Module, embedded_ir},
+    image::{Module, embedded_ir, kernel_names},
     memory::{Action, Owner},
     protocol::{Message, reply, request},
     statistics::{KernelStatistics, Statistics},
@@ -235,7 +235,13 @@ impl Server {
             }
             request::LOAD => {
                 let ir = embedded_ir(&message.bytes).ok_or(Error::NoEmbeddedIr)?;
-                self.modules.push(Rc::new(Module::load(ir, self.arch, memory)?));
+                let module = Module::load(ir, self.arch, memory)?;
+                if let Some(name) =
+                    kernel_names(&message.bytes).into_iter().find(|it| module.kernel(it).is_none())
+                {
+                    return Err(Error::KernelWithoutIr(name));
+                }
+                self.modules.push(Rc::new(module));
                 Some(done(self.modules.len() as u64 - 1, 0))
             }
             request::FIND => {

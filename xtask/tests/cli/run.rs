@@ -292,6 +292,15 @@ fn the_device_computes_what_the_host_does() {
 }
 
 #[test]
+fn fortran_runs_on_both_families() {
+    for arch in FAMILIES {
+        let command = run(arch).arg("--runtime").arg(runtime()).arg(fixture("sum.f90"));
+        let outcome = Outcome::of(command);
+        assert!(outcome.stdout == "500500\n" && outcome.status == 0, "{arch}: {outcome:#?}");
+    }
+}
+
+#[test]
 fn a_program_that_stays_on_the_host_is_an_error() {
     Outcome::of(run("sm_90").arg("/bin/true"))
         .says(FAULT, &["ran no device code", "--offload-arch=sm_90"]);

@@ -9,6 +9,7 @@ use anyhow::Context;
 use driver::{
     Observer, RuntimeDir,
     build::{self, Request},
+    flang,
     toolchain::{Clang, Vendors},
 };
 use targets::Family;
@@ -37,7 +38,7 @@ impl Language {
 }
 
 pub fn compile(args: &Args, language: Language, folder: &Path, ui: &Ui) -> anyhow::Result<PathBuf> {
-    let mut flags = Vec::new();
+    let mut flags = vec!["-O2".to_owned()];
     for text in &args.cflags {
         flags.extend(
             shlex::split(text).with_context(|| format!("--cflags `{text}` has an open quote"))?,
@@ -64,18 +65,24 @@ pub fn compile(args: &Args, language: Language, folder: &Path, ui: &Ui) -> anyho
     }
     runtime.require(args.arch.family)?;
     let runtime = runtime_flags(&runtime, args.arch.family, language);
-    // Flang leaves a file for each module.
-    let modules = (language == Language::Fortran).then_some([Path::new("-module-dir"), folder]);
-    let modules = modules.iter().flatten();
 
-    let (shell, source, arch) = (Shell::new()?, Path::new(".").join(&args.input), args.arch.name);
-    let source = if args.input.to_string_lossy().starts_with('-') { &source } else { &args.input };
-    let (program, embed) =
-        (folder.join(source.file_stem().unwrap_or_default()), simulator::EMBED_FLAGS);
-    observer.run(cmd!(
-        shell,
-        "{compiler} -O2 -fopenmp --offload-arch={arch} {runtime...} {embed...} {modules...} {source} {flags...} -lm -o {program}"
-    ))?;
+    let is_like_an_option = args.input.to_string_lossy().starts_with('-');
+    let mut input = Path::new(if is_like_an_option { "." } else { "" }).join(&args.input);
+    let (mut shell, mut embed) = (Shell::new()?, &simulator::EMBED_FLAGS[..]);
+    if language == Language::Fortran {
+        if args.arch.family == Family::Nvptx {
+            input = flang::compile_for_lto(&input, args.arch, &flags, folder, observer)?;
+        }
+        (shell, embed) = (flang::shell()?, simulator::EMBED_LINK_FLAGS);
+        flags.extend([
+            "-Qunused-arguments".into(),
+            "-module-dir".into(),
+            folder.display().to_string(),
+        ]);
+    }
+    let (program, arch) = (folder.join("program"), args.arch.name);
+    let command = cmd!(shell, "{compiler} -fopenmp --offload-arch={arch} {runtime...} {embed...}");
+    observer.run(command.arg(input).args(flags).args(["-lm", "-o"]).arg(&program))?;
     Ok(program)
 }
 
@@ -84,21 +91,12 @@ fn runtime_flags(runtime: &RuntimeDir, family: Family, language: Language) -> Ve
     let option = |name: &str, path: &Path| [name.as_ref(), path.as_os_str()].into_iter().collect();
     let (libraries, vendors) = (runtime.family_folder(family), Vendors::find());
     let mut flags = vec!["-Xoffload-linker".into(), option("-L", &libraries)];
-    match (family, language) {
+    flags.extend(match (family, language) {
+        (Family::Nvptx, Language::Fortran) => None,
         (Family::Amdgpu, _) => {
-            flags.extend(
-                vendors.rocm_device_libs.map(|path| option("--rocm-device-lib-path=", &path)),
-            );
+            vendors.rocm_device_libs.map(|path| option("--rocm-device-lib-path=", &path))
         }
-        (Family::Nvptx, Language::Fortran) => {
-            flags.extend(
-                vendors
-                    .cuda
-                    .iter()
-                    .flat_map(|path| ["-Xlinker".into(), option("--cuda-path=", path)]),
-            );
-        }
-        (Family::Nvptx, _) => flags.extend(vendors.cuda.map(|path| option("--cuda-path=", &path))),
-    }
+        (Family::Nvptx, _) => vendors.cuda.map(|path| option("--cuda-path=", &path)),
+    });
     flags
 }
