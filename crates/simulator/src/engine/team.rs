@@ -136,7 +136,10 @@ impl Team {
         let all = self.warps.iter().flat_map(|warp| warp.groups.iter().map(move |g| (warp, g)));
         let mut places: Vec<(&Warp, &Group, usize)> = Vec::new();
         for (warp, group) in all {
-            match places.iter_mut().find(|(_, known, _)| known.compare(group).is_eq()) {
+            match places
+                .iter_mut()
+                .find(|(_, its, _)| its.wait == group.wait && its.compare(group).is_eq())
+            {
                 Some((.., others)) => *others += 1,
                 None => places.push((warp, group, 0)),
             }

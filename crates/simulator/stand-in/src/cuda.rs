@@ -6,7 +6,8 @@ use std::{
 };
 
 use crate::{
-    device::{self, device},
+    cuda_stream::Stream,
+    device::{self, Launch, device},
     protocol::{DEVICE_BYTES, request},
 };
 
@@ -23,9 +24,8 @@ struct Kernel {
 }
 
 constant!(0 =>
-    cuCtxSetCurrent cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxSetFlags_v2 cuEventDestroy
-    cuEventQuery cuEventRecord cuEventSynchronize cuFuncSetAttribute cuModuleUnload
-    cuStreamDestroy_v2 cuStreamQuery cuStreamSynchronize cuStreamWaitEvent
+    cuCtxSetCurrent cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxSetFlags_v2
+    cuFuncSetAttribute cuModuleUnload
 );
 
 constant!(NOT_SUPPORTED =>
@@ -98,8 +98,6 @@ driver! {
         active.write(0)
     }
     fn cuDevicePrimaryCtxRetain(out: *mut u64, _: u32) { out.write(1) }
-    fn cuStreamCreate(out: *mut u64, _: u32) { out.write(1) }
-    fn cuEventCreate(out: *mut u64, _: u32) { out.write(1) }
     fn cuCtxGetLimit(out: *mut u64, which: u32) {
         let heap = || device::ask(&[request::HEAP], &[]).unwrap_or_default().words[1];
         out.write(if which == LIMIT_HEAP_SIZE { heap() } else { 1024 })
@@ -121,12 +119,6 @@ driver! {
     fn cuMemFreeHost(address: u64) { device::free(address) }
     fn cuMemcpyDtoH_v2(to: u64, from: u64, size: usize) { device::copy(to, from, size) }
     fn cuMemcpyHtoD_v2(to: u64, from: u64, size: usize) { device::copy(to, from, size) }
-    fn cuMemcpyDtoDAsync_v2(to: u64, from: u64, size: usize, _: u64) { device::copy(to, from, size) }
-    fn cuMemcpyDtoHAsync_v2(to: u64, from: u64, size: usize, _: u64) { device::copy(to, from, size) }
-    fn cuMemcpyHtoDAsync_v2(to: u64, from: u64, size: usize, _: u64) { device::copy(to, from, size) }
-    fn cuMemsetD8Async(to: u64, value: u8, count: usize, _: u64) { device::fill(to, value, count) }
-    fn cuMemsetD16Async(to: u64, value: u16, count: usize, _: u64) { device::fill(to, value, count) }
-    fn cuMemsetD32Async(to: u64, value: u32, count: usize, _: u64) { device::fill(to, value, count) }
 
     fn cuModuleLoadDataEx(out: *mut u64, image: *const u8, _: u32, _: u64, _: u64) {
         let is_elf = *image.cast::<[u8; 4]>() == *b"\x7fELF";
@@ -157,14 +149,14 @@ driver! {
     }
     fn cuLaunchKernel(
         kernel: &Kernel, teams_x: u32, teams_y: u32, teams_z: u32, x: u32, y: u32, z: u32,
-        shared: u32, _: u64, _: u64, extra: *const *const u8,
+        shared: u32, stream: Option<&'static Stream>, _: u64, extra: *const *const u8,
     ) {
         // `extra` is: a tag, the arguments, a tag, their size.
         let arguments = match extra.is_null() || extra.add(1).read().is_null() {
             true => &[][..],
             false => slice::from_raw_parts(*extra.add(1), extra.add(3).read().cast::<usize>().read()),
         };
-        device::launch(kernel.id, [teams_x, teams_y, teams_z], [x, y, z], shared, arguments)
+        let launch = Launch::new(kernel.id, [teams_x, teams_y, teams_z], [x, y, z], shared, arguments);
+        Stream::push(stream, launch.is_in_background, || launch.run())
     }
-    fn cuLaunchHostFunc(_: u64, function: extern "C" fn(u64), data: u64) { function(data) }
 }

@@ -8,6 +8,8 @@ use std::{
     os::{fd::AsRawFd, unix::net::UnixStream},
     ptr,
     sync::{Mutex, OnceLock},
+    thread,
+    time::Duration,
 };
 
 use crate::protocol::{
@@ -144,12 +146,40 @@ pub fn find(module: u64, name: &[u8]) -> Option<(u64, u64)> {
     ask(&[request::FIND, module], name).map(|answer| (answer.words[1], answer.words[2]))
 }
 
-pub fn launch(kernel: u64, teams: [u32; 3], threads: [u32; 3], shared: u32, arguments: &[u8]) {
-    let mut words = vec![request::LAUNCH, kernel];
-    let from_helper_thread = gettid() != std::process::id();
-    words.extend([teams, threads].as_flattened().iter().map(|&count| u64::from(count)));
-    words.extend([u64::from(shared), from_helper_thread.into()]);
-    print(&ask(&words, arguments).unwrap_or_default().bytes);
+pub struct Launch {
+    words: Vec<u64>,
+    arguments: Vec<u8>,
+    pub is_in_background: bool,
+}
+
+impl Launch {
+    pub fn new(
+        kernel: u64,
+        teams: [u32; 3],
+        threads: [u32; 3],
+        shared: u32,
+        arguments: &[u8],
+    ) -> Self {
+        let mut words = vec![request::LAUNCH, kernel];
+        let is_in_background = gettid() != std::process::id();
+        words.extend([teams, threads].as_flattened().iter().map(|&count| u64::from(count)));
+        words.extend([u64::from(shared), is_in_background.into()]);
+        Self { words, arguments: arguments.to_vec(), is_in_background }
+    }
+
+    pub fn run(self) {
+        print(&ask(&self.words, &self.arguments).unwrap_or_default().bytes);
+    }
+}
+
+/// Does some work now, or else on a thread of its own.
+pub fn perform(in_background: bool, work: impl FnOnce() + Send + 'static) {
+    if in_background { drop(thread::spawn(work)) } else { work() }
+}
+
+/// Lets the simulator have the processor while the host polls for its work.
+pub fn pause() {
+    thread::sleep(Duration::from_micros(500));
 }
 
 /// # Safety

@@ -8,7 +8,6 @@ use std::{
 
 use crate::{
     device::{self, device},
-    hsa_queue::Signal,
     protocol::DEVICE_BYTES,
 };
 
@@ -174,12 +173,6 @@ driver! {
     fn hsa_amd_pointer_info(_: u64, info: *mut u32, _: u64, _: u64, _: u64) { info.add(1).write(0) }
     fn hsa_amd_memory_fill(to: u64, value: u32, count: usize) { device::fill(to, value, count) }
     fn hsa_memory_copy(to: u64, from: u64, size: usize) { device::copy(to, from, size) }
-    fn hsa_amd_memory_async_copy(
-        to: u64, _: u64, from: u64, _: u64, size: usize, _: u32, _: u64, done: Option<&Signal>,
-    ) {
-        device::copy(to, from, size);
-        Signal::complete(done)
-    }
 
     fn hsa_code_object_reader_create_from_memory(image: *const u8, size: usize, out: *mut *mut Vec<u8>) {
         out.write(device::handle(slice::from_raw_parts(image, size).to_vec()))

@@ -2,19 +2,25 @@
 
 use std::{
     array, ptr, slice,
-    sync::atomic::{AtomicI64, AtomicU64, Ordering::SeqCst},
-    thread,
+    sync::atomic::{AtomicI64, AtomicPtr, AtomicU64, Ordering::SeqCst},
 };
 
-use crate::{device, hsa::Symbol};
+use crate::{
+    device::{self, Launch},
+    hsa::Symbol,
+};
 
 const KERNEL_DISPATCH: u8 = 2;
+const EQUAL: u32 = 0;
+
+/// libomptarget keeps a signal for as long as any operation uses it.
+type Handle = Option<&'static Signal>;
 
 #[derive(Default)]
 pub struct Signal {
     value: AtomicI64,
     /// For a doorbell, its queue.
-    queue: Option<*const Queue>,
+    queue: AtomicPtr<Queue>,
 }
 
 /// `hsa_queue_t`, then what only the driver sees.
@@ -29,7 +35,7 @@ struct Queue {
     read: AtomicU64,
 }
 
-/// `hsa_kernel_dispatch_packet_t`. A barrier packet has the same first and last field.
+/// `hsa_kernel_dispatch_packet_t`. A barrier packet has five signals from its second word on.
 #[repr(C, align(64))]
 #[derive(Clone, Copy, Default)]
 struct Packet {
@@ -42,70 +48,97 @@ struct Packet {
     kernel: *const Symbol,
     arguments: *const u8,
     _reserved: u64,
-    done: *const Signal,
+    done: Handle,
 }
 
 impl Signal {
-    pub fn complete(signal: Option<&Self>) {
+    fn complete(signal: Handle) {
         if let Some(signal) = signal {
             signal.value.fetch_sub(1, SeqCst);
         }
     }
 
+    fn meets(&self, condition: u32, value: i64) -> Option<i64> {
+        Some(self.value.load(SeqCst)).filter(|&now| (now == value) == (condition == EQUAL))
+    }
+
     fn wait(&self, condition: u32, value: i64) -> i64 {
-        const EQUAL: u32 = 0;
         loop {
-            let now = self.value.load(SeqCst);
-            if (now == value) == (condition == EQUAL) {
-                return now;
+            match self.meets(condition, value) {
+                Some(now) => return now,
+                None => device::pause(),
             }
-            thread::yield_now();
         }
+    }
+}
+
+fn wait_for_all(signals: &[Handle]) {
+    for signal in signals.iter().flatten() {
+        signal.wait(EQUAL, 0);
     }
 }
 
 /// # Safety
 /// The packet must be filled in as HSA requires.
-unsafe fn run(packet: Packet) {
-    // A barrier packet has nothing to wait for: all earlier work has ended.
-    if packet.kind == KERNEL_DISPATCH {
-        // SAFETY: the caller's promise; the kernel object is the address of its symbol.
-        let (kernel, arguments) = unsafe {
-            let kernel = &*packet.kernel;
-            (kernel, slice::from_raw_parts(packet.arguments, kernel.size as usize))
-        };
-        let threads = packet.threads.map(u32::from);
-        let teams = array::from_fn(|axis| packet.grid[axis].div_ceil(threads[axis].max(1)));
-        device::launch(kernel.address, teams, threads, packet.shared_bytes, arguments);
+unsafe fn run(packet: &Packet) {
+    let done = packet.done;
+    if packet.kind != KERNEL_DISPATCH {
+        // SAFETY: the caller's promise.
+        wait_for_all(unsafe { &*ptr::from_ref(packet).byte_add(8).cast::<[Handle; 5]>() });
+        return Signal::complete(done);
     }
-    // SAFETY: the caller's promise.
-    Signal::complete(unsafe { packet.done.as_ref() });
+    // SAFETY: the caller's promise; the kernel object is the address of its symbol.
+    let (kernel, arguments) = unsafe {
+        let kernel = &*packet.kernel;
+        (kernel, slice::from_raw_parts(packet.arguments, kernel.size as usize))
+    };
+    let threads = packet.threads.map(u32::from);
+    let teams = array::from_fn(|axis| packet.grid[axis].div_ceil(threads[axis].max(1)));
+    let launch = Launch::new(kernel.address, teams, threads, packet.shared_bytes, arguments);
+    device::perform(launch.is_in_background, move || {
+        launch.run();
+        Signal::complete(done);
+    });
 }
 
 driver! {
+    fn hsa_amd_memory_async_copy(
+        to: u64, _: u64, from: u64, _: u64, size: usize, count: u32, after: *const Handle, done: Handle,
+    ) {
+        let after: Vec<_> = (0..count as usize).map(|index| after.add(index).read()).collect();
+        let must_wait = after.iter().flatten().any(|signal| signal.meets(EQUAL, 0).is_none());
+        device::perform(must_wait, move || {
+            wait_for_all(&after);
+            device::copy(to, from, size);
+            Signal::complete(done);
+        })
+    }
+
     fn hsa_signal_create(value: i64, _: u32, _: u64, out: *mut *mut Signal) {
-        out.write(device::handle(Signal { value: value.into(), queue: None }))
+        out.write(device::handle(Signal { value: value.into(), ..Signal::default() }))
     }
     fn hsa_amd_signal_create(value: i64, _: u32, _: u64, _: u64, out: *mut *mut Signal) -> u32 {
         hsa_signal_create(value, 0, 0, out)
     }
     fn hsa_signal_destroy(signal: Box<Signal>) { drop(signal) }
-    fn hsa_signal_load_scacquire(signal: &Signal) -> i64 { signal.value.load(SeqCst) }
+    fn hsa_signal_load_scacquire(signal: &Signal) -> i64 {
+        signal.meets(EQUAL, 0).unwrap_or_else(|| { device::pause(); signal.value.load(SeqCst) })
+    }
     fn hsa_signal_subtract_screlease(signal: &Signal, value: i64) { signal.value.fetch_sub(value, SeqCst); }
     fn hsa_signal_wait_scacquire(signal: &Signal, condition: u32, value: i64, _: u64, _: u32) -> i64 {
         signal.wait(condition, value)
     }
     fn hsa_amd_signal_async_handler(
-        signal: &Signal, condition: u32, value: i64, handler: extern "C" fn(i64, u64) -> bool, data: u64,
+        signal: &'static Signal, condition: u32, value: i64, handler: extern "C" fn(i64, u64) -> bool, data: u64,
     ) {
-        handler(signal.wait(condition, value), data);
+        let must_wait = signal.meets(condition, value).is_none();
+        device::perform(must_wait, move || _ = handler(signal.wait(condition, value), data))
     }
     fn hsa_signal_store_screlease(signal: &Signal, value: i64) -> u32 { hsa_signal_store_relaxed(signal, value) }
     fn hsa_signal_store_relaxed(signal: &Signal, value: i64) {
         signal.value.store(value, SeqCst);
-        if let Some(queue) = signal.queue {
-            let queue = &*queue;
-            run(queue.packets.add(value as usize % queue.size as usize).read());
+        if let Some(queue) = signal.queue.load(SeqCst).as_ref() {
+            run(&*queue.packets.add(value as usize % queue.size as usize));
             queue.read.fetch_add(1, SeqCst);
         }
     }
@@ -120,7 +153,7 @@ driver! {
             written: 0.into(),
             read: 0.into(),
         });
-        (*queue).doorbell = device::handle(Signal { queue: Some(queue), ..Signal::default() });
+        (*queue).doorbell = device::handle(Signal { queue: queue.into(), ..Signal::default() });
         out.write(queue)
     }
     fn hsa_queue_load_read_index_scacquire(queue: &Queue) -> u64 { queue.read.load(SeqCst) }

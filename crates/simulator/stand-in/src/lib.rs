@@ -1,9 +1,9 @@
 //! Takes the place of `libcuda.so` and `libhsa-runtime64.so` in a simulated program.
 //!
 //! It passes libomptarget's requests to the `devicertl` process, which holds the engine and LLVM.
-//! Device memory is a file that both processes map. Every operation ends before its call returns,
-//! so streams, events and signals have nothing to wait for, and kernels overlap exactly when
-//! several host threads launch them.
+//! Device memory is a file that both processes map. A launch from the main thread ends before its
+//! call returns. One from another thread, such as a `nowait` region's, goes on in the background,
+//! and so does any work that has to wait for it.
 #![allow(unsafe_code, non_snake_case)]
 
 /// Defines driver functions. Each returns `$status`, or else 0 for success.
@@ -37,6 +37,7 @@ macro_rules! constant {
 }
 
 mod cuda;
+mod cuda_stream;
 mod device;
 mod hsa;
 mod hsa_queue;

@@ -32,8 +32,8 @@ pub mod request {
     pub const LOAD: u64 = 4;
     /// Module; the name → address and size, or kernel and size of its arguments.
     pub const FIND: u64 = 5;
-    /// Kernel, teams (3), threads (3), dynamic shared bytes, whether other host threads may launch
-    /// too; the arguments → what the kernel printed. The reply comes when the kernel has ended.
+    /// Kernel, teams (3), threads (3), dynamic shared bytes, whether the host goes on in the
+    /// meantime; the arguments → what the kernel printed. The reply comes when the kernel has ended.
     pub const LAUNCH: u64 = 6;
     /// The new size of NVPTX's heap, or 0 to leave it → its size.
     pub const HEAP: u64 = 7;
