@@ -87,6 +87,9 @@ impl Turn<'_> {
         let (offers, first) = (&self.warp.offers, members.trailing_zeros() as usize);
         if offers[first].kind == Exchange::Meet {
             if let Some(clocks) = &mut self.warp.clocks {
+                if self.device.lockstep && self.warp.live != members {
+                    clocks.tell_inactive(members, self.warp.live & !members);
+                }
                 races::meet(&mut [(clocks, members)], races::Level::Warp, !self.device.lockstep);
             }
             return;

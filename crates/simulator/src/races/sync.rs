@@ -136,6 +136,14 @@ impl WarpClocks {
         self.time += u32::from(releases(ordering));
     }
 
+    /// AMDGPU's `wave.barrier` holds the whole wave, so what the active lanes have released also
+    /// comes before whatever the inactive ones do next.
+    pub fn tell_inactive(&mut self, active: Mask, inactive: Mask) {
+        let (mut released, mut joiner) = (Clock::default(), Joiner::default());
+        self.contribute(active, Level::Warp, &mut released);
+        lanes(inactive).for_each(|lane| joiner.join(&mut self.threads[lane].known, &released));
+    }
+
     /// Adds what some lanes have released at a level to a clock.
     fn contribute(&self, mask: Mask, level: Level, all: &mut Clock) {
         let snapshot = |lane: usize| &self.threads[lane].released[level as usize];
