@@ -1,6 +1,7 @@
 //! `cc`: clang, clang++ or flang, with this runtime and the link stage.
 
 use std::{
+    env,
     ffi::OsString,
     os::unix::process::ExitStatusExt,
     path::{self, Path, PathBuf},
@@ -11,7 +12,7 @@ use anyhow::Context;
 use driver::{
     RuntimeDir,
     link::hook::{Frontend, Hook},
-    toolchain::Clang,
+    toolchain::{Clang, Vendors},
 };
 
 use crate::{cli::PipelineArgs, ui::Ui};
@@ -68,6 +69,11 @@ pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
     hook.write(&config, frontend)?;
     let mut command = Command::new(&compiler);
     command.arg("--config").arg(config).args(arguments);
+    if is_flang && let Some(cuda) = Vendors::find().cuda {
+        // flang has no --cuda-path, and finds CUDA only by a ptxas on the path.
+        let path = env::var_os("PATH").unwrap_or_default();
+        command.env("PATH", env::join_paths(env::split_paths(&path).chain([cuda.join("bin")]))?);
+    }
     ui.command(format_args!("{command:?}"));
     let status = command.status().with_context(|| format!("cannot run {}", compiler.display()))?;
     Ok(exit_code(status))
