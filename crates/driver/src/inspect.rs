@@ -27,7 +27,10 @@ pub fn disassemble(family: Family, image: &[u8], observer: Observer<'_>) -> Resu
         tempfile::NamedTempFile::new().and_then(|mut file| file.write_all(image).map(|()| file));
     let file = file.cannot("write a file in", env::temp_dir())?;
     let (shell, path) = (Shell::new()?, file.path());
-    let listing = observer.run(cmd!(shell, "{tool} {flags...} {path}"))?;
+    let command = cmd!(shell, "{tool} {flags...} {path}");
+    observer.command(&command);
+    // nvdisasm warns of each jump table in a linked cubin, which is nothing that a user can act on.
+    let listing = Observer::SILENT.run(command)?;
     Ok(String::from_utf8_lossy(&listing).into_owned())
 }
 

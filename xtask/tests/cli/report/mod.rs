@@ -148,6 +148,28 @@ fn figures_are_those_of_the_vendors_tools() {
 }
 
 #[test]
+fn cc_leaves_remarks_shared_variables_and_timings() {
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("kernels");
+    let cc = devicertl().args(["cc", "--timings", "--runtime"]).arg(runtime()).args(["--", "-O2"]);
+    let flags = ["-gline-tables-only", "-fopenmp-extensions", "--offload-arch=gfx90a,sm_90", "-o"];
+    stdout(cc.args(flags).arg(&program).arg(fixture("kernels.c")));
+    for image in report_of(devicertl().arg("report").arg(&program)).images {
+        let named = |name| image.kernels.iter().find(|kernel| kernel.function == name).unwrap();
+        let has_shared =
+            |name| named(name).runtime_state.iter().any(|it| it.kind == SurvivorKind::Shared);
+        assert!(has_shared("generic") && !has_shared("bare"), "{image:?}");
+        let mut remarks = named("generic").remarks.iter().chain(&image.remarks);
+        assert!(
+            remarks.any(|remark| remark.id == "OMP121" && remark.location.is_some()),
+            "{image:?}"
+        );
+    }
+    let timings = program.with_extension("timings.json");
+    stdout(devicertl().args(["compare", "--threshold=pass_seconds=0"]).args([&timings, &timings]));
+}
+
+#[test]
 fn a_runtime_build_lists_its_exports_and_state() {
     let report = report_of(devicertl().arg("report").arg(runtime()));
     assert_eq!(report.runtimes.len(), 2);
