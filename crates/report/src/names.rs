@@ -1,8 +1,17 @@
 //! What symbol names say: whose they are, and where a kernel came from.
 
 /// Starts of the names that a device runtime defines or calls.
-const RUNTIME_PREFIXES: &[&str] =
-    &["__kmpc_", "omp_", "ompx_", "ompx::", "__llvm_omp", "__llvm_rpc", "__omp_rtl_"];
+const RUNTIME_PREFIXES: &[&str] = &[
+    "__kmpc_",
+    "omp_",
+    "ompc_",
+    "ompx_",
+    "ompx::",
+    "__llvm_omp",
+    "__llvm_rpc",
+    "__omp_rtl_",
+    "_FortranA",
+];
 const RUNTIME_LIBC: &[&str] = &["malloc", "free", "calloc", "realloc", "printf", "vprintf"];
 
 /// The source-level name of a Rust or C++ symbol; any other name as it is.
