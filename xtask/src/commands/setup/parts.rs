@@ -73,7 +73,10 @@ const DEBIAN_PACKAGES: &[(Part, &[&str])] = &[
     ),
     (Part::Flang, &["flang-22"]),
     // llvm-22-tools has FileCheck; the last two are for the lints of .ci/run.
-    (Part::Tests, &["llvm-22-tools", "cmake", "make", "git", "shellcheck", "python3-venv"]),
+    (
+        Part::Tests,
+        &["llvm-22-tools", "cmake", "make", "git", "shellcheck", "xz-utils", "python3-venv"],
+    ),
 ];
 
 impl Part {
