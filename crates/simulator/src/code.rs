@@ -239,6 +239,18 @@ pub enum Exchange {
     Permute,
     /// NVPTX's `shfl`, whose operands are the value, the lane or distance, and the bounds.
     Shuffle(Shuffle),
+    /// AMDGPU's data-parallel primitives, whose operands are the value and the one to keep.
+    Dpp(Dpp),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Dpp {
+    pub control: u16,
+    /// Which rows of 16 lanes, and which banks of 4 within them, get a result.
+    pub rows: u8,
+    pub banks: u8,
+    /// Whether a lane with no active source gets 0.
+    pub zeroes: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use super::{Decoded, Decoder, Types, calls::Call, intrinsics::axis};
 use crate::{
-    code::{Exchange, Op, Slot, Special},
+    code::{Dpp, Exchange, Op, Slot, Special},
     lanes::{function, low_bits},
     memory::{PRIVATE_WINDOW, SHARED_WINDOW},
 };
@@ -54,6 +54,18 @@ impl Decoder<'_> {
                 let lane = self.all_slots(&arguments[1..])?;
                 for (index, part) in self.slots(arguments[0])?.into_iter().enumerate() {
                     self.exchange(to.plus(index), kind, None, &[&[part], &*lane].concat());
+                }
+            }
+            "update.dpp" => {
+                let number = |at: usize| self.constants.number(arguments[at]).unwrap_or(0);
+                let (control, rows, banks) = (number(2) as u16, number(3) as u8, number(4) as u8);
+                let kind = Exchange::Dpp(Dpp { control, rows, banks, zeroes: number(5) != 0 });
+                if !matches!(control, 0..=0xff | 0x101..=0x12f | 0x140..=0x143) {
+                    return Err(String::new());
+                }
+                let parts = self.slots(arguments[1])?.into_iter().zip(self.slots(arguments[0])?);
+                for (index, (value, kept)) in parts.enumerate() {
+                    self.exchange(to.plus(index), kind, None, &[value, kept]);
                 }
             }
             "ds.bpermute" => {

@@ -5,7 +5,7 @@ use super::{
     warp::Wait,
 };
 use crate::{
-    code::{Exchange, Shuffle, Slot},
+    code::{Dpp, Exchange, Shuffle, Slot},
     fault::{Fault, FaultKind},
     lanes::{MAX_LANES, Mask, lanes},
     races,
@@ -111,6 +111,11 @@ impl Turn<'_> {
                 Exchange::FirstLane => offers[first].values[0],
                 Exchange::ReadLane => of(offers[first].values[1] % width).unwrap_or(0),
                 Exchange::Permute => of(selector / 4 % width).unwrap_or(0),
+                Exchange::Dpp(Dpp { control, rows, banks, zeroes }) => {
+                    let is_enabled = rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1 != 0;
+                    let moved = dpp_source(control.into(), lane as u64).and_then(of);
+                    moved.or(zeroes.then_some(0)).filter(|_| is_enabled).unwrap_or(selector)
+                }
                 Exchange::Shuffle(mode) => {
                     of(source_lane(mode, lane as i64, selector as i64, bounds as i64))
                         .unwrap_or(UNDEFINED)
@@ -133,4 +138,45 @@ fn source_lane(mode: Shuffle, lane: i64, selector: i64, bounds: i64) -> u64 {
     };
     let is_inside = if mode == Shuffle::Up { source >= limit } else { source <= limit };
     (if is_inside { source } else { lane }) as u64
+}
+
+/// The lane that a DPP control reads, unless that lies outside the row.
+fn dpp_source(control: u64, lane: u64) -> Option<u64> {
+    let (row, column, count) = (lane & !15, lane % 16, control % 16);
+    match control {
+        ..=0xff => Some(lane & !3 | control >> (lane % 4 * 2) & 3),
+        0x100..=0x10f => (column + count < 16).then_some(lane + count),
+        0x110..=0x11f => Some(row + column.checked_sub(count)?),
+        0x120..=0x12f => Some(row + (column + 16 - count) % 16),
+        0x140 => Some(lane ^ 15),
+        0x141 => Some(lane ^ 7),
+        0x142 => row.checked_sub(1),
+        _ => (lane >= 32).then_some(31),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shuffles_keep_to_their_segment() {
+        // Segments of 8 lanes, as `__shfl_*_sync` encodes them.
+        let (down, up) = (24 << 8 | 31, 24 << 8);
+        assert_eq!([10, 14].map(|lane| source_lane(Shuffle::Down, lane, 2, down)), [12, 14]);
+        assert_eq!([9, 10].map(|lane| source_lane(Shuffle::Up, lane, 2, up)), [9, 8]);
+        assert_eq!(source_lane(Shuffle::Index, 20, 11, down), 19);
+        assert_eq!(source_lane(Shuffle::Butterfly, 20, 1, down), 21);
+    }
+
+    #[test]
+    fn dpp_keeps_to_its_row() {
+        assert_eq!([16, 28].map(|lane| dpp_source(0x104, lane)), [Some(20), None]);
+        assert_eq!([16, 28].map(|lane| dpp_source(0x114, lane)), [None, Some(24)]);
+        assert_eq!(dpp_source(0x124, 16), Some(28));
+        assert_eq!(
+            [4, 5, 6, 7].map(|lane| dpp_source(0b00_01_10_11, lane)),
+            [7, 6, 5, 4].map(Some)
+        );
+    }
 }
