@@ -47,6 +47,14 @@ pub fn all_equal(row: &Row, mask: Mask, value: u64) -> bool {
     }
 }
 
+/// The row's active part, if that is its first lanes and their values go up in equal steps.
+#[inline]
+pub fn consecutive(row: &Row, mask: Mask, step: u64) -> Option<&Row> {
+    let row = &row[..dense(mask)?];
+    let steps = row.iter().zip(&row[1..]).map(|(low, high)| high.get().wrapping_sub(low.get()));
+    (steps.fold(0, |differences, each| differences | each ^ step) == 0).then_some(row)
+}
+
 /// Stops at the first lane for which the action fails, and returns whether none did.
 #[inline]
 pub fn try_each(mask: Mask, action: impl FnMut(usize) -> Option<()>) -> bool {

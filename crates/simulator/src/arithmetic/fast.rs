@@ -25,6 +25,10 @@ macro_rules! float_operation {
 
 pub fn operation(name: &str, from: Scalar, to: Scalar) -> Option<Function> {
     Some(match (from, to) {
+        (Scalar::Float(Single), _) if matches!(name, "fma" | "fmuladd") => {
+            let read = |bits: u64| f32::from_bits(bits as u32);
+            function(move |a, b, c| fused(read(a), read(b), read(c)).to_bits().into())
+        }
         (Scalar::Float(Single), _) => float_operation!(name, f32, u32),
         (Scalar::Float(Double), _) => float_operation!(name, f64, u64),
         (Scalar::Integer(from), Scalar::Integer(to)) => integer_operation(name, from, to)?,
@@ -70,4 +74,19 @@ fn integer_operation(name: &str, bits: u32, result_bits: u32) -> Option<Function
 #[inline]
 fn is_below(a: u64, b: u64) -> u64 {
     (!a & b | !(a ^ b) & a.wrapping_sub(b)) >> 63
+}
+
+/// A fused multiply-add without a library call. In double precision the product is exact, and
+/// rounding twice goes wrong only at a tie or among the subnormals.
+#[inline]
+fn fused(a: f32, b: f32, c: f32) -> f32 {
+    let wide = f64::from(a) * f64::from(b) + f64::from(c);
+    let is_doubtful = wide.to_bits() << 35 == 1 << 63 || wide.abs() < f32::MIN_POSITIVE.into();
+    if is_doubtful { a.mul_add(b, c) } else { wide as f32 }
+}
+
+#[test]
+fn a_fused_tie_is_rounded_once() {
+    let (factor, tiny) = (1.0 + 2f32.powi(-12), 2f32.powi(-80));
+    assert_eq!(fused(factor, factor, tiny), 1.0 + 2f32.powi(-11) + 2f32.powi(-23));
 }

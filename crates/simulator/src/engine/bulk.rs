@@ -7,7 +7,7 @@ use std::cell::Cell;
 use super::turn::Turn;
 use crate::{
     code::Address,
-    lanes::{self, Row, low_bits},
+    lanes::{self, Mask, Row, low_bits},
     memory::{Action, Owner, PRIVATE_WINDOW, Region, window},
 };
 
@@ -30,14 +30,9 @@ impl Turn<'_> {
             return value.map(|value| lanes::fill(to, mask, |_| value & bits)).is_ok();
         }
         let Some(region) = self.region(address, at, Action::Read) else { return false };
-        let offset = |lane: usize| pointers[lane].get().wrapping_add(at.offset.into());
         match at.bits {
-            32 => lanes::try_each(mask, |lane| {
-                region.read::<4>(offset(lane)).map(|v| to[lane].set(v))
-            }),
-            64 => lanes::try_each(mask, |lane| {
-                region.read::<8>(offset(lane)).map(|v| to[lane].set(v))
-            }),
+            32 => runs(pointers, to, mask, at, |address, to| region.read::<u32>(address, to)),
+            64 => runs(pointers, to, mask, at, |address, to| region.read::<u64>(address, to)),
             _ => false,
         }
     }
@@ -57,15 +52,13 @@ impl Turn<'_> {
             return false;
         }
         let Some(region) = self.region(address, at, Action::Write) else { return false };
-        let offset = |lane: usize| pointers[lane].get().wrapping_add(at.offset.into());
         let mut changes = 0;
-        let mut note = |old: u64, lane: usize| changes |= old ^ from[lane].get();
         let is_done = match at.bits {
-            32 => lanes::try_each(mask, |l| {
-                region.swap::<4>(offset(l), from[l].get()).map(|old| note(old, l))
+            32 => runs(pointers, from, mask, at, |to, from| {
+                region.write::<u32>(to, from, &mut changes)
             }),
-            64 => lanes::try_each(mask, |l| {
-                region.swap::<8>(offset(l), from[l].get()).map(|old| note(old, l))
+            64 => runs(pointers, from, mask, at, |to, from| {
+                region.write::<u64>(to, from, &mut changes)
             }),
             _ => false,
         };
@@ -89,5 +82,24 @@ impl Turn<'_> {
             (Owner::Host | Owner::Heap | Owner::Variable, _) | (Owner::Constant, Action::Read)
         );
         is_allowed.then_some(region)
+    }
+}
+
+/// Calls `access` with an address and the values that go with it: all at once if the lanes'
+/// addresses are consecutive, and else one by one.
+#[inline]
+fn runs(
+    pointers: &Row,
+    values: &Row,
+    mask: Mask,
+    at: Address,
+    mut access: impl FnMut(u64, &Row) -> Option<()>,
+) -> bool {
+    let address = |lane: usize| pointers[lane].get().wrapping_add(at.offset.into());
+    match lanes::consecutive(pointers, mask, at.bytes()) {
+        Some(run) => access(address(0), &values[..run.len()]).is_some(),
+        None => {
+            lanes::try_each(mask, |lane| access(address(lane), std::slice::from_ref(&values[lane])))
+        }
     }
 }

@@ -10,8 +10,10 @@ use std::{
     process, ptr,
 };
 
-use super::value_of;
-use crate::protocol::{ARENA_BASE, ARENA_BYTES};
+use crate::{
+    lanes::Row,
+    protocol::{ARENA_BASE, ARENA_BYTES},
+};
 
 /// The host may use the memory at any time, so it is reached only through raw pointers.
 pub struct Arena {
@@ -117,25 +119,56 @@ pub struct Region<'a> {
 }
 
 impl Region<'_> {
+    /// Where some values lie, if they all lie inside.
     #[inline]
-    fn place<const BYTES: usize>(self, address: u64) -> Option<*mut [u8; BYTES]> {
+    fn place<T>(self, address: u64, count: usize) -> Option<*mut T> {
         let offset = address.wrapping_sub(self.start);
-        let starts = (self.bytes + 1).saturating_sub(BYTES as u64);
+        let starts = (self.bytes + 1).saturating_sub((count * size_of::<T>()) as u64);
         (offset < starts).then(|| self.pointer.wrapping_add(offset as usize).cast())
     }
 
+    /// Reads one value for each lane of a row, from consecutive addresses.
     #[inline]
-    pub fn read<const BYTES: usize>(self, address: u64) -> Option<u64> {
-        // SAFETY: `place` keeps to a range that `Arena::region` checked.
-        Some(value_of(&unsafe { self.place::<BYTES>(address)?.read() }))
+    pub fn read<T: Word>(self, address: u64, to: &Row) -> Option<()> {
+        let first = self.place::<T>(address, to.len())?;
+        for (index, to) in to.iter().enumerate() {
+            // SAFETY: `place` keeps to a range that `Arena::region` checked, and any bits are a word.
+            to.set(unsafe { first.add(index).read_unaligned() }.into());
+        }
+        Some(())
     }
 
-    /// Writes a value, and returns the old one.
+    /// The reverse. It sets bits in `changes` if it writes any value that was not there.
     #[inline]
-    pub fn swap<const BYTES: usize>(self, address: u64, value: u64) -> Option<u64> {
-        let bytes = *value.to_le_bytes().first_chunk()?;
-        // SAFETY: as in `read`.
-        Some(value_of(&unsafe { self.place::<BYTES>(address)?.replace(bytes) }))
+    pub fn write<T: Word>(self, address: u64, from: &Row, changes: &mut u64) -> Option<()> {
+        let first = self.place::<T>(address, from.len())?;
+        *changes |= from.iter().enumerate().fold(0, |changes, (index, from)| {
+            let (at, value) = (first.wrapping_add(index), from.get());
+            // SAFETY: as in `read`.
+            unsafe {
+                let old = at.read_unaligned().into();
+                at.write_unaligned(T::truncate(value));
+                changes | old ^ value
+            }
+        });
+        Some(())
+    }
+}
+
+/// An unsigned integer.
+pub trait Word: Into<u64> {
+    fn truncate(value: u64) -> Self;
+}
+
+impl Word for u32 {
+    fn truncate(value: u64) -> Self {
+        value as Self
+    }
+}
+
+impl Word for u64 {
+    fn truncate(value: u64) -> Self {
+        value
     }
 }
 
