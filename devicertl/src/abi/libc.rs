@@ -21,6 +21,9 @@ exports! {
     fn aligned_alloc(alignment: usize, size: usize) -> *mut u8 {
         if alignment.is_power_of_two() { heap::allocate_aligned(size, alignment) } else { null_mut() }
     }
+    fn abs(value: i32) -> i32 { value.wrapping_abs() }
+    fn labs(value: i64) -> i64 { value.wrapping_abs() }
+    fn llabs(value: i64) -> i64 { value.wrapping_abs() }
     fn abort() { fatal!("abort was called") }
 
     fn puts(text: *const u8) -> i32 {
