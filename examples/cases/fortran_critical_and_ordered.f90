@@ -1,9 +1,8 @@
 ! Fortran's critical, ordered and single exclude and order threads, which flang leaves to the runtime.
 program fortran_critical_and_ordered
-  use omp_lib
   implicit none
   integer, parameter :: n = 91, sizes(4) = [1, 5, 33, 70]
-  integer :: trace(n), next, entered, odd, singles, team, i, k, threads
+  integer :: trace(n), next, entered, odd, singles, i, k, threads
   logical :: passed = .true.
 
   do k = 1, size(sizes)
@@ -23,21 +22,23 @@ program fortran_critical_and_ordered
     entered = 0
     odd = 0
     singles = 0
-    !$omp target parallel num_threads(threads) map(entered, odd, singles, team)
-    !$omp critical
-    entered = entered + 1
-    !$omp end critical
-    if (mod(omp_get_thread_num(), 2) == 1) then
-      !$omp critical (named)
-      odd = odd + 1
-      !$omp end critical (named)
-    end if
+    !$omp target parallel num_threads(threads) map(entered, odd, singles)
+    !$omp do
+    do i = 1, n
+      !$omp critical
+      entered = entered + 1
+      !$omp end critical
+      if (mod(i, 2) == 1) then
+        !$omp critical (named)
+        odd = odd + 1
+        !$omp end critical (named)
+      end if
+    end do
     !$omp single
     singles = singles + 1
-    team = omp_get_num_threads()
     !$omp end single
     !$omp end target parallel
-    call expect('critical', entered == team .and. odd == team / 2 .and. singles == 1)
+    call expect('critical', entered == n .and. odd == (n + 1) / 2 .and. singles == 1)
   end do
 
   if (.not. passed) error stop 'FAIL'

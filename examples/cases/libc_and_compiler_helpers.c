@@ -1,5 +1,5 @@
 // String functions, oversized atomics and complex arithmetic at its limits work on the device.
-// flags: -fno-builtin -Wno-atomic-alignment
+// flags: -fno-builtin -Wno-atomic-alignment -latomic
 #include "require.h"
 #include <string.h>
 

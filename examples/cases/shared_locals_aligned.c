@@ -7,10 +7,17 @@ __attribute__((optnone, noinline)) static int is_aligned(void *address, uintptr_
   return (uintptr_t)address % alignment == 0;
 }
 
+// OpenMPOpt takes some of these locals from the runtime, and aligns them to 16 bytes only.
+#ifdef __OPTIMIZE__
+#define PROMISED(alignment) (alignment < 16 ? alignment : 16)
+#else
+#define PROMISED(alignment) alignment
+#endif
+
 #define SHARED_LOCAL(name, bytes, alignment)                              \
   struct { _Alignas(alignment) unsigned char data[bytes]; } name;         \
   name.data[0] = 1, name.data[(bytes) - 1] = seed;                        \
-  REQUIRE(is_aligned(&name, alignment));
+  REQUIRE(is_aligned(&name, PROMISED(alignment)));
 #define IS_INTACT(name) (name.data[sizeof name.data - 1] == seed)
 
 static void share_locals(unsigned char seed, int length) {

@@ -14,12 +14,11 @@ mod support;
 
 use std::{env, path::Path, process::ExitCode};
 
-use driver::{
-    RuntimeDir,
-    toolchain::{Clang, Vendors},
-};
+use driver::{Observer, RuntimeDir, flang, toolchain::Clang};
 use libtest_mimic::{Arguments, Failed, Trial};
 use snapbox::cmd::Command;
+use targets::Family;
+use xshell::cmd;
 
 use matrix::{Build, Matrix};
 use program::Program;
@@ -77,28 +76,30 @@ fn compile(program: &Program, build: &Build, executable: &Path) -> Result<(), Fa
     let runtime =
         if build.checks_assumptions { support::debug_runtime() } else { support::runtime() };
     let runtime = RuntimeDir::new(runtime);
+    let folder = executable.parent().ok_or("the executable has no folder")?;
     let is_fortran = program.compiler() == "flang";
     let config = if is_fortran { runtime.flang_config() } else { runtime.clang_config() };
-    // Flang refuses `-foffload-lto`, and finds CUDA only by a `ptxas` on the search path.
-    let is_needed =
-        |flag: &&str| !(build.runs.is_empty() || is_fortran && *flag == "-foffload-lto");
-    let embed_flags = simulator::EMBED_FLAGS.into_iter().filter(is_needed);
-    let cuda = Vendors::find().cuda_tool("ptxas")?.with_file_name("");
-    let search_path = env::var_os("PATH").unwrap_or_default();
-    let search_path = env::join_paths(env::split_paths(&search_path).chain([cuda]))?;
-    let output = Command::new(Clang::find()?.tool(program.compiler())?)
-        .current_dir(executable.parent().ok_or("the executable has no folder")?)
-        .args(["-fopenmp", &format!("--offload-arch={}", build.arch.name)])
-        .arg(format!("--config={}", config.display()))
-        .args(build.flags)
-        .args(&program.flags)
-        .args(embed_flags)
-        .env("PATH", search_path)
-        .arg("-I")
-        .arg(support::root().join("examples/kernels"))
-        .arg(&program.path)
-        .args(["-lm", "-o"])
-        .arg(executable)
+    let mut flags: Vec<_> = build.flags.iter().map(|&flag| flag.to_owned()).collect();
+    flags.extend_from_slice(&program.flags);
+
+    let embed = match (build.runs.is_empty(), is_fortran) {
+        (true, _) => &[],
+        (false, true) => simulator::EMBED_LINK_FLAGS,
+        (false, false) => &simulator::EMBED_FLAGS,
+    };
+    let input = if is_fortran && !embed.is_empty() && build.arch.family == Family::Nvptx {
+        flang::compile_for_lto(&program.path, build.arch, &flags, folder, Observer(&|_| {}))?
+    } else {
+        program.path.clone()
+    };
+    let (shell, compiler) = (flang::shell()?, Clang::find()?.tool(program.compiler())?);
+    let (arch, headers) = (build.arch.name, support::root().join("examples/kernels"));
+    // Flang leaves a file for each module.
+    shell.change_dir(folder);
+    let output = cmd!(shell, "{compiler} -fopenmp --offload-arch={arch} --config={config}")
+        .args(flags.iter().map(String::as_str).chain(embed.iter().copied()))
+        .args([Path::new("-I"), &headers, &input, Path::new("-lm"), Path::new("-o"), executable])
+        .ignore_status()
         .output()?;
     if output.status.success() {
         Ok(())

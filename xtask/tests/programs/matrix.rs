@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use targets::{Arch, Family};
+use targets::Arch;
 
 use crate::program::Program;
 
@@ -46,9 +46,6 @@ impl Matrix {
         for name in ARCHS {
             let mut add = |flags, checks_assumptions, runs| {
                 let arch = Arch::parse(name).expect("LLVM 22 knows these");
-                // Flang compiles straight to NVPTX machine code, which the simulator cannot run.
-                let can_run = program.compiler() != "flang" || arch.family != Family::Nvptx;
-                let runs = if can_run { runs } else { Vec::new() };
                 builds.push(Build { arch, flags, checks_assumptions, runs });
             };
             for flags in [&["-O0"][..], &["-O3"]] {
@@ -56,7 +53,7 @@ impl Matrix {
                 let large = (self == Self::Full && program.takes_a_size).then_some(large);
                 add(flags, false, seeded(last_seed).chain(large).collect());
             }
-            if self == Self::Full && program.compiler() != "flang" {
+            if self == Self::Full {
                 add(&["-O2", "-g"], true, seeded(1).collect());
                 // Without LTO an NVPTX image holds no IR for the simulator.
                 add(&["-O0", "-g"], false, Vec::new());
