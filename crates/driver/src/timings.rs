@@ -1,10 +1,10 @@
 //! Time per stage and per pass, as `--timings` writes it and `compare` reads it.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{IoContext, Result};
+use crate::Result;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Timings {
@@ -43,6 +43,6 @@ impl Timings {
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
-        fs::write(path, self.to_json()).cannot("write", path)
+        crate::write_whole(path, self.to_json())
     }
 }

@@ -127,3 +127,17 @@ fn the_published_schemas_are_current() {
         assert!(fs::read(path).unwrap() == schema, "{fix}");
     }
 }
+
+#[test]
+fn the_docs_give_the_default_of_each_switch() {
+    let page = fs::read_to_string(support::root().join("docs/configuration.md")).unwrap();
+    let plan = pipeline_config::Plan::default();
+    let switches =
+        plan.entries().iter().filter(|it| it.section == "compile" && !it.value.is_array());
+    for key in switches.map(|switch| &switch.key) {
+        let in_stages = plan.entries().iter().filter(|entry| entry.key == *key);
+        let cells: String = in_stages.map(|entry| format!(" {} |", entry.value)).collect();
+        let row = format!("| `{key}` |{}", cells.replace("true", "on").replace("false", "off"));
+        assert!(page.contains(&row), "docs/configuration.md lacks the row {row}");
+    }
+}
