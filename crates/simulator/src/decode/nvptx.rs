@@ -36,6 +36,9 @@ impl Decoder<'_> {
             self.exchange(to, kind, Some(from[0]), &from[1..]);
             return Ok(());
         }
+        if let Some(name) = name.strip_prefix("atomic.") {
+            return self.scoped_atomic(name, call);
+        }
         let fence = |scope| Op::Fence(Atomicity { ordering: Ordering::AcquireRelease, scope });
         match name {
             "barrier.cta.sync.all"
@@ -63,6 +66,29 @@ impl Decoder<'_> {
             _ => self.elementwise(&format!("nvvm.{name}"), to, ty, arguments)?,
         }
         Ok(())
+    }
+
+    /// `atomicAdd_block` and its like, with names such as `add.gen.i.cta`.
+    fn scoped_atomic(&mut self, name: &str, Call { to, arguments, .. }: Call) -> Decoded<()> {
+        let (operation, rest) = name.split_once(".gen.").ok_or_else(String::new)?;
+        let scope = if rest.ends_with("cta") { Scope::Team } else { Scope::System };
+        let atomicity = Atomicity { ordering: Ordering::Relaxed, scope };
+        let operation = match operation {
+            "cas" => {
+                let results = self.temporary(2);
+                self.swap(results, arguments, atomicity, Ordering::Relaxed)?;
+                self.copy(to, &[results]);
+                return Ok(());
+            }
+            "add" if rest.starts_with('f') => "fadd",
+            "exch" => "xchg",
+            "max" => "smax",
+            "min" => "smin",
+            "inc" => "uinc_wrap",
+            "dec" => "udec_wrap",
+            same => same,
+        };
+        self.modify(to, operation, arguments, atomicity)
     }
 
     pub fn special_register(&mut self, name: &str, call: Call) -> Decoded<()> {

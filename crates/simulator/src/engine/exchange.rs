@@ -88,7 +88,7 @@ impl Turn<'_> {
         if offers[first].kind == Exchange::Meet {
             if let Some(clocks) = &mut self.warp.clocks {
                 if self.device.lockstep && self.warp.live != members {
-                    clocks.tell_inactive(members, self.warp.live & !members);
+                    clocks.include_inactive(members, self.warp.live & !members);
                 }
                 races::meet(&mut [(clocks, members)], races::Level::Warp, !self.device.lockstep);
             }

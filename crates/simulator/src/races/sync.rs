@@ -136,12 +136,19 @@ impl WarpClocks {
         self.time += u32::from(releases(ordering));
     }
 
-    /// AMDGPU's `wave.barrier` holds the whole wave, so what the active lanes have released also
-    /// comes before whatever the inactive ones do next.
-    pub fn tell_inactive(&mut self, active: Mask, inactive: Mask) {
-        let (mut released, mut joiner) = (Clock::default(), Joiner::default());
+    /// AMDGPU's `wave.barrier` holds the whole wave, so it also stands between the earlier and the
+    /// later accesses of the inactive lanes. The active lanes' fences serve for those too.
+    pub fn include_inactive(&mut self, active: Mask, inactive: Mask) {
+        let (mut released, mut parked) = <(Clock, Clock)>::default();
         self.contribute(active, Level::Warp, &mut released);
+        lanes(inactive).for_each(|lane| parked.join(self.known(lane)));
+        parked.advance(self.serial, inactive, self.time);
+        self.time += 1;
+        let mut joiner = Joiner::default();
         lanes(inactive).for_each(|lane| joiner.join(&mut self.threads[lane].known, &released));
+        for lane in lanes(active) {
+            joiner.join(&mut self.threads[lane].observed[Level::Warp as usize], &parked);
+        }
     }
 
     /// Adds what some lanes have released at a level to a clock.
