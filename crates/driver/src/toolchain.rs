@@ -8,7 +8,7 @@ use std::{
 use etcetera::BaseStrategy;
 use xshell::{Shell, cmd};
 
-use crate::{Observer, Result};
+use crate::{Observer, Result, files};
 
 /// The release of Rust whose LLVM the tool links to, as in `rust-toolchain.toml`.
 pub const RUST_RELEASE: &str = "1.95.0";
@@ -139,6 +139,10 @@ impl Rust {
 
     /// Has rustup add `rust-src` if it is missing.
     pub fn add_source(&self, observer: Observer<'_>) -> Result<()> {
+        // Each family's build asks, and two rustups that add the same files undo each other's work.
+        let cache = cache_folder()?;
+        files::create_folder(&cache)?;
+        let _turn = files::lock(&cache.join("rustup.lock"))?;
         if self.core_source().is_file() {
             return Ok(());
         }

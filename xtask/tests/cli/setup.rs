@@ -76,3 +76,26 @@ warning: this system has no dpkg: install its own packages for flang-22, then ch
 ...
 "#]]);
 }
+
+#[test]
+fn a_build_for_both_families_adds_rust_src_once() {
+    let sysroot = tempfile::tempdir().unwrap();
+    let bin = sysroot.path().join("bin");
+    fs::create_dir(&bin).unwrap();
+    let about = r"rustc 1.95.0\nrelease: 1.95.0\nLLVM version: 22.1.2\n";
+    let rustc = format!(r#"case $1 in -vV) printf '{about}' ;; --print) pwd ;; *) exit 1 ;; esac"#);
+    fake_tool(&bin, "rustc", &rustc);
+    let core = "lib/rustlib/src/rust/library/core/src";
+    let add = format!("echo added >> log; sleep 0.5; mkdir -p {core}; touch {core}/lib.rs");
+    fake_tool(&bin, "rustup", &add);
+
+    devicertl()
+        .args(["build-devicertl", "--out-dir", "out"])
+        .current_dir(sysroot.path())
+        .env("PATH", format!("{}:/usr/bin:/bin", bin.display()))
+        .env("DEVICERTL_CACHE_DIR", sysroot.path().join("cache"))
+        .env_remove("RUSTC")
+        .assert()
+        .failure();
+    assert_eq!(fs::read_to_string(sysroot.path().join("log")).unwrap(), "added\n");
+}
