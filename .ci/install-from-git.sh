@@ -5,9 +5,10 @@ checkout=$(cd "$(dirname "$0")/.." && pwd)
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 
-# A release build would take several times as long, and show nothing more.
+# A release build would take several times as long, and show nothing more. The target folder is
+# new because cargo would take the crates of another commit in it for fresh.
 cargo install --locked --debug --git "file://$checkout" --rev "$(git -C "$checkout" rev-parse HEAD)" \
-  --root "$folder/tool" --target-dir "$checkout/target/install-from-git"
+  --root "$folder/tool" --target-dir "$folder/target"
 
 mkdir "$folder/empty"
 cd "$folder/empty"
