@@ -26,8 +26,6 @@ fn this_task() -> u64 {
 
 impl Lock {
     pub fn init(&self) {
-        // OpenMPOpt otherwise takes this store for dead when the lock is in shared memory.
-        arch::escape(core::ptr::from_ref(self).cast());
         self.store(0);
     }
 

@@ -276,11 +276,6 @@ define i32 @fprintf(ptr %file, ptr %format, ...) {
 @stdout = weak hidden global ptr inttoptr (i64 2 to ptr), align 8
 @stderr = weak hidden global ptr inttoptr (i64 3 to ptr), align 8
 
-define void @__devicertl_escape(ptr %address) alwaysinline {
-  call void asm sideeffect "", "l"(ptr %address) nounwind "llvm.assume"="omp_no_openmp"
-  ret void
-}
-
 ; Comments in the assembly, which cost no instruction. The simulator reads them.
 define void @__devicertl_announce_allocation(ptr %block, i64 %size) alwaysinline {
   %address = ptrtoint ptr %block to i64

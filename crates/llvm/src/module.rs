@@ -12,7 +12,7 @@ use crate::{
     Context, Error, Machine, Pipeline,
     edit::{Ir, Opcode, Value},
     ir,
-    passes::ATTRIBUTOR,
+    passes::{ATTRIBUTOR, Base},
 };
 
 pub struct Module<'c> {
@@ -81,7 +81,19 @@ impl<'c> Module<'c> {
                 self.forget_invariant_loads();
             }
         }
+        if pipeline.base == Base::PreLink {
+            self.widen_argument_effects();
+        }
         Ok(())
+    }
+
+    /// When every caller passes one global, OpenMPOpt puts it in place of the argument. It goes on
+    /// believing that the function touches only its arguments' memory, and so deletes the calls.
+    fn widen_argument_effects(&self) {
+        let functions = Ir::new(&self.raw).functions().into_iter();
+        for function in functions.filter(|function| !function.is_declaration()) {
+            function.calls().into_iter().chain([function]).for_each(Value::widen_argument_effects);
+        }
     }
 
     /// LLVM 22's Attributor marks loads as invariant that are not, such as those through a pointer

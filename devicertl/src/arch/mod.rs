@@ -32,7 +32,7 @@ pub use shims::{
     inline_bodies_first, keep_signature, lane_id, launch_id, note_body, pause, read_first_lane,
     read_lane, read_lane_above, rpc_client, see_global_stores, sync_lanes, trap, warp_size,
 };
-pub use shims::{announce_allocation, announce_release, escape};
+pub use shims::{announce_allocation, announce_release};
 pub use shims::{block_id_along, block_size_along, grid_size_along, thread_id_along};
 
 pub fn thread_id() -> u32 {

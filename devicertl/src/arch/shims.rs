@@ -69,9 +69,6 @@ unsafe extern "C" {
     #[link_name = "__devicertl_assume_no_nesting"]
     pub safe fn assume_no_nesting() -> u32;
 
-    /// Stops the optimizer from reasoning about the object at `address`.
-    #[link_name = "__devicertl_escape"]
-    pub safe fn escape(address: *const u8);
     /// These two tell the simulator where the heap's live blocks are.
     #[link_name = "__devicertl_announce_allocation"]
     pub safe fn announce_allocation(block: *mut u8, size: usize);

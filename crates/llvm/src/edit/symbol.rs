@@ -28,6 +28,23 @@ impl<'m> Value<'m> {
         ffi!(add(self.attributed(), index, attribute));
     }
 
+    /// Says that a function or a call may do to any memory what it does to its arguments'.
+    pub fn widen_argument_effects(self) {
+        // `memory` has two bits for each kind: argument, inaccessible, errno and other memory.
+        const OTHER_MEMORY_SHIFT: u32 = 6;
+        let (context, kind) = (ffi!(LLVMGetTypeContext(self.ty().0)), attribute_kind("memory"));
+        let get =
+            if self.is_call() { LLVMGetCallSiteEnumAttribute } else { LLVMGetEnumAttributeAtIndex };
+        let add = if self.is_call() { LLVMAddCallSiteAttribute } else { LLVMAddAttributeAtIndex };
+        let old = ffi!(get(self.attributed(), WHOLE, kind));
+        if !old.is_null() {
+            let effects = ffi!(LLVMGetEnumAttributeValue(old));
+            let effects = effects | (effects & 0b11) << OTHER_MEMORY_SHIFT;
+            let new = ffi!(LLVMCreateEnumAttribute(context, kind, effects));
+            ffi!(add(self.attributed(), WHOLE, new));
+        }
+    }
+
     /// Takes an attribute off a function or a call.
     pub fn remove_attribute(self, name: &str) {
         let remove = if self.is_call() {
