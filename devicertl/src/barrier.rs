@@ -17,8 +17,17 @@ pub fn reset() {
 
 #[inline(always)]
 pub fn wait(team: Team) {
+    wait_for_team_state(team);
+    if team == Team::WholeBlock {
+        arch::see_global_stores();
+    }
+}
+
+/// A barrier that need not order global memory.
+#[inline(always)]
+pub fn wait_for_team_state(team: Team) {
     match team {
-        Team::WholeBlock => whole_block(),
+        Team::WholeBlock => arch::aligned_barrier(),
         Team::Partial => wait_for_first(team.size()),
         _ => {}
     }

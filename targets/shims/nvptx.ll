@@ -96,6 +96,16 @@ define i32 @__devicertl_read_lane_above(i64 %lanes, i32 %value, i32 %distance) a
   %read = call i32 @llvm.nvvm.shfl.sync.down.i32(i32 %mask, i32 %value, i32 %distance, i32 31)
   ret i32 %read
 }
+declare i64 @__devicertl_read_lane_above64(i64, i64, i32)
+; Every distance costs the same.
+define i32 @__devicertl_tree_step32(i64 %lanes, i32 %value, i32 %distance) alwaysinline {
+  %read = call i32 @__devicertl_read_lane_above(i64 %lanes, i32 %value, i32 %distance)
+  ret i32 %read
+}
+define i64 @__devicertl_tree_step64(i64 %lanes, i64 %value, i32 %distance) alwaysinline {
+  %read = call i64 @__devicertl_read_lane_above64(i64 %lanes, i64 %value, i32 %distance)
+  ret i64 %read
+}
 define void @__devicertl_sync_lanes(i64 %lanes) alwaysinline {
   %mask = trunc i64 %lanes to i32
   call void @llvm.nvvm.bar.warp.sync(i32 %mask)

@@ -4,6 +4,7 @@
 
 use super::types::*;
 use crate::kernel::{self, Role};
+use crate::reduction::exchange::Route;
 use crate::{arch, outlined::Outlined, parallel, reduction, scope, shared_stack, team, team::Team};
 
 exports! {
@@ -73,24 +74,26 @@ exports! {
 
     #[unsafe(link_section = "devicertl.alwaysinline")]
     fn __kmpc_nvptx_parallel_reduce_nowait_v2(
-        _: Location, _bytes: u64, list: ReduceList, shuffle: ShuffleAndReduce, gather: WarpsToLanes,
+        _: Location, bytes: u64, list: ReduceList, shuffle: ShuffleAndReduce, _gather: *const (),
     ) -> i32 {
-        reduction::within_team(list, shuffle, gather).into()
+        reduction::within_team(list, bytes, shuffle).into()
     }
     #[unsafe(link_section = "devicertl.alwaysinline")]
     fn __kmpc_nvptx_teams_reduce_nowait_v2(
         _: Location, base: *mut u8, slots: u32, _bytes: u64, list: ReduceList,
-        shuffle: ShuffleAndReduce, _gather: WarpsToLanes, store: SlotFunction,
+        shuffle: ShuffleAndReduce, _gather: *const (), store: SlotFunction,
         combine_and_store: SlotFunction, load: SlotFunction, load_and_combine: SlotFunction,
     ) -> i32 {
         let buffer = BufferFunctions { base, store, combine_and_store, load, load_and_combine };
         reduction::across_teams(list, shuffle, &buffer, slots.max(1)).into()
     }
     fn __kmpc_reduction_get_fixed_buffer() -> *mut u8 { reduction::launch().reduction_buffer }
+    #[unsafe(link_section = "devicertl.alwaysinline")]
     fn __kmpc_shuffle_int32(value: u32, distance: i16, _width: i16) -> u32 {
-        reduction::shuffle_down(value, distance as u32)
+        Route::decode(distance).carry32(value)
     }
+    #[unsafe(link_section = "devicertl.alwaysinline")]
     fn __kmpc_shuffle_int64(value: u64, distance: i16, _width: i16) -> u64 {
-        arch::in_halves(value, |half| reduction::shuffle_down(half, distance as u32))
+        Route::decode(distance).carry64(value)
     }
 }

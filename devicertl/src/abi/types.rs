@@ -66,8 +66,6 @@ pub type CopyList = extern "C" fn(to: *const *mut u8, from: *const *mut u8);
 pub type ReduceList = *mut ();
 /// Fetches the list of the lane `distance` higher; `lane` and `mode` decide whether it is combined.
 pub type ShuffleAndReduce = extern "C" fn(ReduceList, lane: i16, distance: i16, mode: i16);
-/// Copies the list of each warp's lane 0 to the thread with that warp's number. It has barriers.
-pub type WarpsToLanes = extern "C" fn(ReduceList, warps: u32);
 pub type SlotFunction = extern "C" fn(buffer: *mut u8, slot: u32, ReduceList);
 
 /// The buffer of a cross-team reduction, and the helpers that reach a slot of it.

@@ -38,6 +38,14 @@ unsafe extern "C" {
     /// is none. All of `lanes` must call this.
     #[link_name = "__devicertl_read_lane_above"]
     pub safe fn read_lane_above(lanes: u64, value: u32, distance: u32) -> u32;
+    #[link_name = "__devicertl_read_lane_above64"]
+    pub safe fn read_lane_above64(lanes: u64, value: u64, distance: u32) -> u64;
+    /// A faster `read_lane_above` for a constant power of two. Only lanes whose number is a
+    /// multiple of twice the distance get the right value.
+    #[link_name = "__devicertl_tree_step32"]
+    pub safe fn tree_step(lanes: u64, value: u32, distance: u32) -> u32;
+    #[link_name = "__devicertl_tree_step64"]
+    pub safe fn tree_step64(lanes: u64, value: u64, distance: u32) -> u64;
     /// Waits for `lanes`, and orders memory among them.
     #[link_name = "__devicertl_sync_lanes"]
     pub safe fn sync_lanes(lanes: u64);

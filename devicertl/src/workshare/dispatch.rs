@@ -104,7 +104,7 @@ where
     let space = Space::new(lower, upper, step);
 
     // With `nowait`, some threads may still be in the loop before.
-    barrier::wait(team);
+    barrier::wait_for_team_state(team);
     if deal == Deal::RoundRobin {
         ROUNDS_DONE.mine().set(if is_empty { u64::MAX } else { 0 });
     }
@@ -119,7 +119,7 @@ where
         DEAL.set(deal);
         TURN_IS_TAKEN.set(false);
     }
-    barrier::wait(team);
+    barrier::wait_for_team_state(team);
 }
 
 #[inline(always)]

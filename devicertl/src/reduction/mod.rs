@@ -1,21 +1,25 @@
 //! Reductions within a team and across teams.
 //!
 //! The runtime never sees the values: it steers helpers that the compiler made for each
-//! reduction. Each helper is called from one place, so that it is inlined once.
+//! reduction.
+
+pub mod exchange;
 
 use crate::abi::types::{
-    BufferFunctions, Configuration, LaunchEnvironment, ReduceList, ShuffleAndReduce, WarpsToLanes,
+    BufferFunctions, Configuration, LaunchEnvironment, ReduceList, ShuffleAndReduce,
 };
 use crate::arch::{self, atomic};
 use crate::kernel;
 use crate::team::{self, Team};
 use crate::team_state::{TeamCell, team_state};
+use exchange::Route;
 
 team_state! {
     static LAUNCH: TeamCell<*const LaunchEnvironment>;
 }
 
 pub fn reset(configuration: &Configuration, launch: *const LaunchEnvironment) {
+    exchange::reset(configuration);
     // The test is constant in each kernel, and spares those that do not reduce.
     if configuration.reduction_bytes != 0 {
         LAUNCH.set(launch);
@@ -28,9 +32,12 @@ pub fn launch() -> &'static LaunchEnvironment {
     unsafe { &*LAUNCH.get() }
 }
 
+/// Lists up to this size get a copy of the helper for each step, with its distance as a constant.
+const UNROLLED_BYTES: u64 = 64;
+
 /// Returns true on the one thread whose `list` then holds the team's result.
 #[inline(always)]
-pub fn within_team(list: ReduceList, shuffle: ShuffleAndReduce, gather: WarpsToLanes) -> bool {
+pub fn within_team(list: ReduceList, bytes: u64, shuffle: ShuffleAndReduce) -> bool {
     let team = Team::current();
     if !team.may_have_peers() {
         return true;
@@ -40,11 +47,15 @@ pub fn within_team(list: ReduceList, shuffle: ShuffleAndReduce, gather: WarpsToL
     let mut values = team::members_in_my_warp(threads);
     // Once for each warp's threads, and again for the warps' results in the first warp.
     loop {
-        within_warp(list, shuffle, values);
+        if bytes <= UNROLLED_BYTES && values == arch::warp_size() {
+            within_full_warp(list, shuffle);
+        } else {
+            within_warp(list, shuffle, values);
+        }
         if warps == 1 {
             break;
         }
-        gather(list, warps);
+        fetch(list, shuffle, Route::WarpsToLanes);
         if arch::thread_id() >= arch::warp_size() {
             break;
         }
@@ -53,25 +64,45 @@ pub fn within_team(list: ReduceList, shuffle: ShuffleAndReduce, gather: WarpsToL
     arch::thread_id() == 0
 }
 
+#[inline(always)]
+fn within_full_warp(list: ReduceList, shuffle: ShuffleAndReduce) {
+    // A lane that has no part in a step is not read again, so it may as well combine too.
+    let step = |distance| combine(list, shuffle, Route::TreeStep(distance), true);
+    step(1);
+    step(2);
+    step(4);
+    step(8);
+    step(16);
+    if arch::warp_size() > 32 {
+        step(32);
+    }
+}
+
 /// Leaves in lane 0 the combination of the warp's first `values` lanes, in their order.
 #[inline(always)]
 fn within_warp(list: ReduceList, shuffle: ShuffleAndReduce, values: u32) {
-    /// In this mode the helper combines if the lane that it is told is even, and copies nothing.
-    const IF_EVEN: i16 = 2;
-    let lanes_from_mine = values as i32 - arch::lane_of(arch::thread_id()) as i32;
+    let lanes_from_mine = values.saturating_sub(arch::lane_of(arch::thread_id()));
     let mut distance = 1;
-    while distance < values as i32 {
-        shuffle(list, i16::from(distance >= lanes_from_mine), distance as i16, IF_EVEN);
+    while distance < values {
+        combine(list, shuffle, Route::Above(distance), distance < lanes_from_mine);
         distance *= 2;
     }
 }
 
-/// The exchange that the `ShuffleAndReduce` helpers call.
+/// Fetches a list along `route`, and combines it into `list` if it `is_wanted`.
 #[inline(always)]
-pub fn shuffle_down(value: u32, distance: u32) -> u32 {
-    let team = team::outermost();
-    let lanes = if team == Team::Partial { team::lanes_in_my_warp(team.size()) } else { u64::MAX };
-    arch::read_lane_above(lanes, value, distance)
+fn combine(list: ReduceList, shuffle: ShuffleAndReduce, route: Route, is_wanted: bool) {
+    /// In this mode the helper combines if the lane that it is told is even.
+    const IF_EVEN: i16 = 2;
+    shuffle(list, i16::from(!is_wanted), route.encode(), IF_EVEN);
+}
+
+/// Replaces `list` with the one that comes along `route`.
+#[inline(always)]
+fn fetch(list: ReduceList, shuffle: ShuffleAndReduce, route: Route) {
+    /// In this mode the helper copies if the lane that it is told is not below the distance.
+    const COPY_IF_BEYOND: i16 = 1;
+    shuffle(list, route.encode(), route.encode(), COPY_IF_BEYOND);
 }
 
 /// Takes thread 0's `list` from each team. Returns true on the one thread of the kernel whose
@@ -86,24 +117,23 @@ pub fn across_teams(
     buffer: &BufferFunctions,
     slots: u32,
 ) -> bool {
-    let (lane, lanes) = if kernel::is_spmd() {
-        (arch::thread_id(), arch::block_size().min(arch::warp_size()))
-    } else {
-        (0, 1)
-    };
-    if lane >= arch::warp_size() {
+    // With a sequential part, other threads may have ended, or may share thread 0's variables.
+    let uses_warp = !kernel::has_sequential_part();
+    let lane = if kernel::is_spmd() { arch::thread_id() } else { 0 };
+    let lanes = if uses_warp { arch::block_size().min(arch::warp_size()) } else { 1 };
+    if lane >= if uses_warp { arch::warp_size() } else { 1 } {
         return false;
     }
     let teams = arch::grid_size();
     let mut finished = if lane == 0 { deposit(list, buffer, slots, teams) } else { 0 };
-    if kernel::is_spmd() {
+    if uses_warp {
         finished = arch::read_first_lane(u64::MAX, finished);
     }
     if finished != teams {
         return false;
     }
     atomic::acquire_device();
-    if kernel::is_spmd() {
+    if uses_warp {
         arch::sync_lanes(u64::MAX);
     }
 
