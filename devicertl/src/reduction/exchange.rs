@@ -38,11 +38,13 @@ impl Route {
     const DISTANCE: u32 = 0xff;
     const TREE_STEP: u32 = 0x100;
     const WARPS_TO_LANES: u32 = 0x200;
+    /// Optional, but it lets the optimizer drop the other routes when the distance varies.
+    const ABOVE: u32 = 0x400;
 
     #[inline(always)]
     pub fn encode(self) -> i16 {
         (match self {
-            Self::Above(distance) => distance & Self::DISTANCE,
+            Self::Above(distance) => distance | Self::ABOVE,
             Self::TreeStep(distance) => distance | Self::TREE_STEP,
             Self::WarpsToLanes => Self::WARPS_TO_LANES,
         }) as i16
@@ -51,6 +53,7 @@ impl Route {
     #[inline(always)]
     pub fn decode(code: i16) -> Self {
         match code as u32 {
+            code if code & Self::ABOVE != 0 => Self::Above(code & Self::DISTANCE),
             code if code & Self::WARPS_TO_LANES != 0 => Self::WarpsToLanes,
             code if code & Self::TREE_STEP != 0 => Self::TreeStep(code & Self::DISTANCE),
             code => Self::Above(code),
