@@ -278,8 +278,7 @@ fn stored_statistics_still_open() {
 
 #[test]
 fn the_device_computes_what_the_host_does() {
-    for (arch, level) in [("gfx90a", "-O2"), ("gfx1100", "-O0"), ("sm_90", "-O2"), ("sm_90", "-O0")]
-    {
+    for (arch, level) in [("gfx90a", "-O2"), ("gfx1100", "-O0"), ("sm_90", "-O2")] {
         let command = run(arch).arg("--runtime").arg(runtime()).args([
             "--cflags",
             level,

@@ -76,13 +76,13 @@ fn is_below(a: u64, b: u64) -> u64 {
     (!a & b | !(a ^ b) & a.wrapping_sub(b)) >> 63
 }
 
-/// A fused multiply-add without a library call. In double precision the product is exact, and
-/// rounding twice goes wrong only at a tie or among the subnormals.
+/// A fused multiply-add that vectorizes. In double precision the product is exact, and a sum that
+/// is rounded to odd can safely be rounded again.
 #[inline]
 fn fused(a: f32, b: f32, c: f32) -> f32 {
-    let wide = f64::from(a) * f64::from(b) + f64::from(c);
-    let is_doubtful = wide.to_bits() << 35 == 1 << 63 || wide.abs() < f32::MIN_POSITIVE.into();
-    if is_doubtful { a.mul_add(b, c) } else { wide as f32 }
+    let (sum, error) = float::sum(f64::from(a) * f64::from(b), c.into());
+    let toward_zero = sum.to_bits().wrapping_sub((sum.to_bits() ^ error.to_bits()) >> 63);
+    (if error.abs() > 0.0 { f64::from_bits(toward_zero | 1) } else { sum }) as f32
 }
 
 #[test]

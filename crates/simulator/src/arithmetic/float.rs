@@ -40,6 +40,14 @@ fn round_to_odd(value: f64) -> f32 {
     }
 }
 
+/// The nearest sum, and exactly what it lacks.
+#[inline]
+pub fn sum(a: f64, b: f64) -> (f64, f64) {
+    let nearest = a + b;
+    let part_of_b = nearest - a;
+    (nearest, (a - (nearest - part_of_b)) + (b - part_of_b))
+}
+
 pub fn convert(name: &str, bits: u32, format: FloatFormat) -> Option<General> {
     let is_signed = match name {
         "sitofp" => true,

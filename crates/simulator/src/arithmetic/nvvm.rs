@@ -4,7 +4,7 @@ use llvm::plain::FloatFormat::{self, Double, Half, Single};
 
 use super::{
     General, Scalar,
-    float::{self, decode, encode},
+    float::{self, decode, encode, sum},
     general, integer,
 };
 
@@ -116,12 +116,6 @@ fn to_integer(
 
 /// The nearest double, and a number with the sign of what it lacks.
 type Approximation = (f64, f64);
-
-fn sum(a: f64, b: f64) -> Approximation {
-    let nearest = a + b;
-    let part_of_b = nearest - a;
-    (nearest, (a - (nearest - part_of_b)) + (b - part_of_b))
-}
 
 fn product(a: f64, b: f64) -> Approximation {
     (a * b, a.mul_add(b, -(a * b)))

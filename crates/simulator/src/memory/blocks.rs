@@ -26,7 +26,7 @@ impl Blocks {
             .0
             .range(..end + HEADER_BYTES)
             .next_back()
-            .filter(|&(at, old)| at + old.bytes >= first && !old.is_live)
+            .filter(|&(at, old)| at + old.bytes > first && !old.is_live)
         {
             self.0.remove(&stale);
         }
@@ -64,4 +64,15 @@ impl Blocks {
             _ => Err(FaultKind::GlobalOutOfBounds),
         }
     }
+}
+
+#[test]
+fn a_released_header_stays_readable_beside_a_new_block() {
+    let mut blocks = Blocks::default();
+    blocks.allocate(16, 16);
+    blocks.allocate(48, 16);
+    assert!(blocks.release(48));
+    blocks.allocate(80, 16);
+    assert_eq!(blocks.check(32, 4, Action::Read), Ok(()));
+    assert_eq!(blocks.check(48, 4, Action::Read), Err(FaultKind::UseAfterFree));
 }

@@ -63,7 +63,8 @@ pub struct GlobalMemory {
     used: u64,
     heap_used: u64,
     pub heap_limit: u64,
-    last_found: Span,
+    /// The allocations found last, the latest first.
+    recent: [Span; 4],
 }
 
 impl GlobalMemory {
@@ -75,7 +76,7 @@ impl GlobalMemory {
             used: 0,
             heap_used: 0,
             heap_limit: 8 << 20,
-            last_found: Span::default(),
+            recent: Default::default(),
         })
     }
 
@@ -127,7 +128,7 @@ impl GlobalMemory {
         let span = allocation.span;
         self.used -= span.bytes;
         self.heap_used -= if span.owner == Owner::Heap { span.bytes } else { 0 };
-        self.last_found = Span::default();
+        self.recent = Default::default();
         self.arena.discard(span.start..span.end());
         Ok(())
     }
@@ -142,7 +143,7 @@ impl GlobalMemory {
         };
         self.allocations[index].blocks.get_or_insert_default().allocate(start, bytes);
         self.arena.fill(start, bytes, GARBAGE);
-        self.last_found = Span::default();
+        self.recent = Default::default();
         Ok(())
     }
 
@@ -158,10 +159,15 @@ impl GlobalMemory {
     /// The owner of the live allocation that holds a range.
     #[inline(always)]
     pub fn find(&mut self, address: u64, bytes: u64, action: Action) -> Result<Owner, Box<Fault>> {
-        if self.last_found.holds(address, bytes) {
-            return Ok(self.last_found.owner);
+        if let Some(span) = self.recall(address, bytes) {
+            return Ok(span.owner);
         }
         self.search(address, bytes, action).map_err(|kind| self.fault(kind, address, bytes, action))
+    }
+
+    #[inline]
+    fn recall(&self, address: u64, bytes: u64) -> Option<Span> {
+        self.recent.iter().find(|span| span.holds(address, bytes)).copied()
     }
 
     #[cold]
@@ -171,10 +177,10 @@ impl GlobalMemory {
 
     /// The live allocation that holds a range, unless its parts have to be checked one by one.
     pub fn region(&mut self, address: u64, bytes: u64) -> Option<(Region<'_>, Owner)> {
-        if !self.last_found.holds(address, bytes) {
+        if self.recall(address, bytes).is_none() {
             self.search(address, bytes, Action::Read).ok()?;
         }
-        let span = Some(self.last_found).filter(|span| span.holds(address, bytes))?;
+        let span = self.recall(address, bytes)?;
         Some((self.arena.region(span.start, span.bytes), span.owner))
     }
 
@@ -188,7 +194,7 @@ impl GlobalMemory {
         }
         match blocks {
             Some(blocks) => blocks.check(address, bytes, action)?,
-            None => self.last_found = *span,
+            None => self.recent = [*span, self.recent[0], self.recent[1], self.recent[2]],
         }
         Ok(span.owner)
     }
