@@ -45,6 +45,12 @@ pub trait Variable: Copy + Ord {
 
     fn bits(self) -> Self::Bits;
     fn from_bits(bits: Self::Bits) -> Self;
+
+    /// `self + count * size`, telling the optimizer that a signed result does not overflow.
+    ///
+    /// # Safety
+    /// It does not.
+    unsafe fn advance(self, count: Self::Bits, size: Self::Bits) -> Self;
 }
 
 macro_rules! counter {
@@ -79,6 +85,15 @@ macro_rules! counter {
 
             fn from_bits(bits: $bits) -> Self {
                 bits as Self
+            }
+
+            #[inline(always)]
+            unsafe fn advance(self, count: $bits, size: $bits) -> Self {
+                if <$type>::MIN == 0 {
+                    return self.wrapping_add(count.wrapping_mul(size) as Self);
+                }
+                // SAFETY: the caller's promise.
+                unsafe { self.unchecked_add((count as Self).unchecked_mul(size as Self)) }
             }
         }
     };

@@ -82,7 +82,10 @@ impl<C: Counter> Share<C> {
     /// `schedule(static)`.
     #[inline(always)]
     pub fn block(last: C, worker: Worker) -> Self {
-        Self::only(block(last, worker.count.into(), worker.number.into()), last)
+        let (count, number) = (C::from(worker.count), C::from(worker.number));
+        let chunk = block_or_empty(last, count, number);
+        let stride = last.wrapping_add(C::ONE).wrapping_sub(chunk.start);
+        Self { chunk, stride, has_last: number == last.min(count - C::ONE) }
     }
 
     /// `schedule(static, size)`, for a loop whose variable has room for one more stride.
@@ -140,10 +143,15 @@ pub fn fixed<C: Counter>(last: C, size: C, index: C) -> Option<Chunk<C>> {
 /// Chunk `index` of `count` whose sizes differ by at most one.
 #[inline(always)]
 pub fn block<C: Counter>(last: C, count: C, index: C) -> Option<Chunk<C>> {
+    (index < count && index <= last).then(|| block_or_empty(last, count, index))
+}
+
+/// With fewer iterations than chunks, the surplus chunks start at `last + 1` and end at `last`.
+#[inline(always)]
+fn block_or_empty<C: Counter>(last: C, count: C, index: C) -> Chunk<C> {
     let (small, last_large) = (last.over(count), last.modulo(count));
-    let size = if index <= last_large { small + C::ONE } else { small };
-    let start = index.wrapping_mul(small).wrapping_add(index.min(last_large + C::ONE));
-    (index < count && size != C::ZERO).then(|| Chunk { start, end: start + (size - C::ONE) })
+    let start = index * small + index.min(last_large + C::ONE);
+    Chunk { start, end: start + small - u32::from(index > last_large).into() }
 }
 
 /// Chunk `index` of a guided schedule. Each round of `threads` chunks takes half of what is left,

@@ -45,7 +45,17 @@ pub fn narrow<V: Variable>(
             return;
         }
         Some(worker) if !schedule.has_chunk() => Share::block(space.last, worker),
-        Some(worker) if !guard_overflow => Share::unguarded(space.last, size, worker),
+        Some(worker) if !guard_overflow && step == 1 => {
+            *bounds.is_last = Share::unguarded(space.last, size, worker).has_last.into();
+            // SAFETY: these are at most one stride past the end, which the compiled loop's own
+            // additions already take to fit.
+            unsafe {
+                *bounds.lower = bounds.lower.advance(worker.number.into(), size);
+                *bounds.upper = bounds.lower.advance(V::Bits::ONE, size - V::Bits::ONE);
+                *bounds.stride = V::from_bits(V::Bits::ZERO).advance(worker.count.into(), size);
+            }
+            return;
+        }
         Some(worker) if size == V::Bits::ONE && !schedule.is_distribute() => {
             Share::one_by_one(&space, worker)
         }

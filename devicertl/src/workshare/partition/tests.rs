@@ -250,6 +250,25 @@ fn chunks_go_to_threads_in_round_robin_order() {
 }
 
 #[test]
+fn the_unguarded_shortcut_deals_the_same_chunks() {
+    for (worker, size) in workers(7).flat_map(|worker| [(worker, 1), (worker, 4)]) {
+        let [guarded, unguarded] = [true, false].map(|guard_overflow| {
+            let [mut is_last, mut lower, mut upper, mut stride] = [0, 5, 90, 0];
+            let (lower_at, upper_at) = (&mut lower, &mut upper);
+            let bounds = Bounds {
+                is_last: &mut is_last,
+                lower: lower_at,
+                upper: upper_at,
+                stride: &mut stride,
+            };
+            narrow(Some(worker), STATIC_CHUNKED, bounds, 1, size, guard_overflow);
+            [is_last, lower, upper, stride]
+        });
+        assert_eq!(guarded, unguarded);
+    }
+}
+
+#[test]
 fn guided_chunks_halve_each_round_down_to_the_smallest() {
     let chunks = (0..).map_while(|index| guided(100u32, 5, 2, index));
     let sizes: Vec<_> = chunks.map(|chunk| chunk.end - chunk.start + 1).collect();
