@@ -136,8 +136,13 @@ impl<C: Counter> Share<C> {
 /// Chunk `index` when all but the last have `size` iterations.
 #[inline(always)]
 pub fn fixed<C: Counter>(last: C, size: C, index: C) -> Option<Chunk<C>> {
-    let start = size.saturating_mul(index);
-    (start <= last).then(|| Chunk { start, end: start + (size - C::ONE).min(last - start) })
+    starting_at(size.saturating_mul(index), last, size)
+}
+
+/// The end is computed without `last - start`: with that subtraction behind the test, LLVM 22 has
+/// folded the test to true in the guided schedule.
+fn starting_at<C: Counter>(start: C, last: C, size: C) -> Option<Chunk<C>> {
+    (start <= last).then_some(Chunk { start, end: start.saturating_add(size - C::ONE).min(last) })
 }
 
 /// Chunk `index` of `count` whose sizes differ by at most one.
@@ -166,8 +171,7 @@ pub fn guided<C: Counter>(last: C, smallest: C, threads: C, mut index: C) -> Opt
         start = start + size * threads;
         index = index - threads;
     };
-    let chunk = fixed(last - start, size, index)?;
-    Some(Chunk { start: start + chunk.start, end: start + chunk.end })
+    starting_at(start.saturating_add(size.saturating_mul(index)), last, size)
 }
 
 #[cfg(test)]
