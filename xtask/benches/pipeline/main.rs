@@ -8,7 +8,7 @@ mod support;
 mod switches;
 
 use std::{
-    env, fs,
+    env, fs, io,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
@@ -71,9 +71,10 @@ fn compile_for_device(arch: &str, source: &Path, flags: &[&str], bitcode: &Path)
 /// Runs a command that has to succeed, and returns the user and system time of all its processes.
 fn cpu_seconds(command: &mut Command) -> f64 {
     #[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
-    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let messages = io::read_to_string(child.stderr.take().unwrap()).unwrap();
     let done = child.wait4().unwrap();
-    assert!(done.status.success(), "{command:?} failed");
+    assert!(done.status.success(), "{command:?} failed:\n{messages}");
     (done.rusage.utime + done.rusage.stime).as_secs_f64()
 }
 

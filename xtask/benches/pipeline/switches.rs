@@ -1,17 +1,17 @@
 //! The effect of flipping each switch on the kernels' footprint, and on the time that it takes.
 
 use std::{
-    collections::HashMap,
-    fs,
     path::{Path, PathBuf},
     process::Command,
 };
 
+use rayon::prelude::*;
 use report::Footprint;
 
 use crate::{compile_for_device, cpu_seconds, footprint, heading, kernels, support, tool};
 
-const ARCHITECTURES: [&str; 2] = ["gfx90a", "sm_90"];
+/// A setting that changes nothing.
+const DEFAULT: &str = "optimize.slp=false";
 const FLIPS: [&str; 18] = [
     "optimize.slp=true",
     "optimize.loop-vectorizer=true",
@@ -32,6 +32,7 @@ const FLIPS: [&str; 18] = [
     "link.lock-turns=false",
     "link.embed-ir=false",
 ];
+const ARCH: &str = "gfx90a";
 
 struct Measured {
     footprints: Vec<Footprint>,
@@ -39,34 +40,25 @@ struct Measured {
     build_seconds: Option<f64>,
 }
 
-struct Bench<'a> {
-    folder: &'a Path,
-    inputs: Vec<(&'static str, PathBuf)>,
-    /// By image, since most switches leave most images as they were and disassembly is slow.
-    known: HashMap<Vec<u8>, Footprint>,
-}
-
 pub fn table(folder: &Path) {
-    let mut bench = Bench { folder, inputs: Vec::new(), known: HashMap::new() };
-    for (arch, source) in
-        ARCHITECTURES.into_iter().flat_map(|arch| kernels().into_iter().map(move |it| (arch, it)))
-    {
-        let bitcode = folder.join(arch).with_extension(source.file_stem().unwrap());
+    let compile = |source: PathBuf| {
+        let bitcode = folder.join(source.file_stem().unwrap());
         // Or clang would have vectorized before the link stage could.
-        compile_for_device(arch, &source, &["-fno-slp-vectorize", "-fno-vectorize"], &bitcode);
-        bench.inputs.push((arch, bitcode));
-    }
-    // The first build may have to compile Rust's `core`.
-    bench.build("optimize.opt-level=2");
-    let base = bench.measure("optimize.slp=false");
-    let (build, link, count) = (base.build_seconds.unwrap(), base.link_seconds, bench.inputs.len());
+        compile_for_device(ARCH, &source, &["-fno-slp-vectorize", "-fno-vectorize"], &bitcode);
+        bitcode
+    };
+    let inputs: Vec<_> = kernels().into_par_iter().map(compile).collect();
+    let settings: Vec<_> = [DEFAULT].into_iter().chain(FLIPS).collect();
+    let results: Vec<_> = settings.par_iter().map(|it| measure(it, &inputs)).collect();
+
+    let (base, count) = (&results[0], inputs.len());
+    let (build, link) = (base.build_seconds.unwrap(), base.link_seconds);
     println!(
         "By default the runtime takes {build:.1} s to build, and the {count} links {link:.1} s.\n"
     );
-
     heading(&[
         "Setting",
-        "Images changed",
+        "Kernels changed",
         "Registers",
         "Shared",
         "Stack",
@@ -74,8 +66,7 @@ pub fn table(folder: &Path) {
         "Link time",
         "Build time",
     ]);
-    for flip in FLIPS {
-        let flipped = bench.measure(flip);
+    for (flip, flipped) in FLIPS.iter().zip(&results[1..]) {
         let pairs = || flipped.footprints.iter().zip(&base.footprints);
         let ratios = [0, 1, 2, 3].map(|column| {
             let log = |it: &Footprint| (it.figures()[column].1.unwrap() as f64 + 1.0).ln();
@@ -89,28 +80,22 @@ pub fn table(folder: &Path) {
     }
 }
 
-impl Bench<'_> {
-    /// `--timings` makes it a real build, and not one from the cache.
-    fn build(&self, setting: &str) -> (PathBuf, f64) {
-        let runtime = self.folder.join(setting);
+fn measure(setting: &str, inputs: &[PathBuf]) -> Measured {
+    let folder = tempfile::tempdir().unwrap();
+    let (built, image) = (folder.path().join("runtime"), folder.path().join("image"));
+    let build_seconds = (!setting.starts_with("link.")).then(|| {
         let mut build = Command::new(support::BINARY);
+        // `--timings` makes it a real build, and not one from the cache.
         build.current_dir(support::root()).args(["build-devicertl", "--timings", "--set", setting]);
-        let seconds = cpu_seconds(build.arg("--out-dir").arg(&runtime));
-        (runtime, seconds)
+        cpu_seconds(build.args(["--target", "amdgpu", "--out-dir"]).arg(&built))
+    });
+    let runtime = if build_seconds.is_some() { &built } else { support::runtime() };
+    let (mut footprints, mut link_seconds) = (Vec::new(), 0.0);
+    for bitcode in inputs {
+        let mut link = tool("link", runtime);
+        link.args(["--arch", ARCH, "--set", setting]).arg(bitcode).arg("-o").arg(&image);
+        link_seconds += cpu_seconds(&mut link);
+        footprints.push(footprint(&image));
     }
-
-    fn measure(&mut self, setting: &str) -> Measured {
-        let built = (!setting.starts_with("link.")).then(|| self.build(setting));
-        let runtime = built.as_ref().map_or(support::runtime(), |(runtime, _)| runtime);
-        let (image, mut footprints, mut link_seconds) =
-            (self.folder.join("image"), Vec::new(), 0.0);
-        for (arch, bitcode) in &self.inputs {
-            let mut link = tool("link", runtime);
-            link.args(["--arch", arch, "--set", setting]).arg(bitcode).arg("-o").arg(&image);
-            link_seconds += cpu_seconds(&mut link);
-            let known = self.known.entry(fs::read(&image).unwrap());
-            footprints.push(*known.or_insert_with(|| footprint(&image)));
-        }
-        Measured { footprints, link_seconds, build_seconds: built.map(|(_, seconds)| seconds) }
-    }
+    Measured { footprints, link_seconds, build_seconds }
 }
