@@ -87,8 +87,8 @@ pub fn many_kernels(folder: &Path) {
 
 /// The least and the greatest of `length` integers, with no loop.
 fn compare_chain(length: usize) -> String {
-    let mut text = "void extremes(const int *x, int *out) {\n\
-                    #pragma omp target is_device_ptr(x, out)\n{\n  int low = x[0], high = x[0];\n"
+    let mut text = "void extremes(const int *x, int *least, int *greatest) {\n\
+                    #pragma omp target is_device_ptr(x, least, greatest)\n{\n  int low = x[0], high = x[0];\n"
         .to_owned();
     for i in 1..length {
         _ = writeln!(
@@ -96,7 +96,7 @@ fn compare_chain(length: usize) -> String {
             "  low = x[{i}] < low ? x[{i}] : low, high = x[{i}] > high ? x[{i}] : high;"
         );
     }
-    text + "  out[0] = low, out[1] = high;\n}\n}\n"
+    text + "  *least = low, *greatest = high;\n}\n}\n"
 }
 
 pub fn compare_chains(folder: &Path) {
@@ -109,9 +109,7 @@ pub fn compare_chains(folder: &Path) {
         "Instructions, SLP off",
     ]);
     let [source, bitcode, image] = ["chain.c", "chain.bc", "chain"].map(|name| folder.join(name));
-    for (arch, element) in
-        [("gfx90a", "int"), ("gfx90a", "short"), ("sm_90", "int"), ("sm_90", "short")]
-    {
+    for (arch, element) in [("gfx90a", "int"), ("gfx90a", "short"), ("sm_90", "int")] {
         for length in [100, 1000] {
             fs::write(&source, compare_chain(length).replace("int ", &format!("{element} ")))
                 .unwrap();
@@ -128,7 +126,7 @@ pub fn compare_chains(folder: &Path) {
                 serde_json::from_slice::<Timings>(&timings).unwrap().stages.remove(0).passes;
             let slp = passes.iter().find(|pass| pass.name.contains("SLP")).unwrap().seconds;
             println!(
-                "| {length} `{element}`, {arch} | {slp:.3} s | {on:.2} s | {off:.2} s | {on_size} | {off_size} |"
+                "| {length} `{element}`, {arch} | {slp:.4} s | {on:.2} s | {off:.2} s | {on_size} | {off_size} |"
             );
         }
     }

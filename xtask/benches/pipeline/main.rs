@@ -18,8 +18,8 @@ use report::{Footprint, Report};
 use wait4::Wait4;
 
 fn main() {
-    let tables: [(&str, fn(&Path)); 4] = [
-        ("time", link_time::against_stock),
+    let tables = [
+        ("time", link_time::against_stock as fn(&Path)),
         ("scaling", link_time::many_kernels),
         ("slp", link_time::compare_chains),
         ("switches", switches::table),
@@ -70,7 +70,6 @@ fn compile_for_device(arch: &str, source: &Path, flags: &[&str], bitcode: &Path)
 
 /// Runs a command that has to succeed, and returns the user and system time of all its processes.
 fn cpu_seconds(command: &mut Command) -> f64 {
-    #[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let messages = io::read_to_string(child.stderr.take().unwrap()).unwrap();
     let done = child.wait4().unwrap();

@@ -152,7 +152,7 @@ impl LinkJob {
                 return Err(LinkError::MachineCode { name }.into());
             }
             outcome.warnings.push(format!(
-                "{name} is machine code, which the link stage cannot optimize; compile it with \
+                "{name} is machine code, which the link stage cannot optimize; compile C and C++ with \
                  `devicertl cc` or -foffload-lto"
             ));
         }

@@ -1,9 +1,14 @@
 //! What several rewrites need to know of the calls that clang 22 emits.
 
+use std::collections::HashSet;
+
 use crate::edit::{Ir, Opcode, Value};
 
 pub const TEAMS_REDUCE: &str = "__kmpc_nvptx_teams_reduce_nowait_v2";
 
+/// Entry points that do the same inside and outside a parallel region.
+const INDIFFERENT: [&str; 3] =
+    ["omp_get_team_num", "omp_get_num_teams", "__kmpc_global_thread_num"];
 const POINTER_BYTES: i64 = 8;
 const LARGEST_TEAM: i64 = 1024;
 
@@ -78,6 +83,28 @@ pub fn whole_team_call<'m>(
 pub fn calls_in<'m>(function: Value<'m>, prefix: &str) -> Vec<Value<'m>> {
     let matches = |it: &Value| it.callee().is_some_and(|callee| callee.name().starts_with(prefix));
     function.instructions().into_iter().filter(matches).collect()
+}
+
+/// Whether `function` calls only the entry points in `allowed`, and code that calls none.
+/// A name that ends in `_` stands for all that start with it.
+pub fn calls_only(function: Value<'_>, allowed: &[&str]) -> bool {
+    let is_match = |it: &str, name: &str| name == it || it.ends_with('_') && name.starts_with(it);
+    let (mut seen, mut pending) = (HashSet::from([function]), vec![function]);
+    while let Some(caller) = pending.pop() {
+        for call in caller.instructions().into_iter().filter(|it| it.is_call()) {
+            let Some(callee) = call.callee() else { return false };
+            let name = callee.name();
+            if !callee.is_declaration() {
+                pending.extend(seen.insert(callee).then_some(callee));
+            } else if !(name.starts_with("llvm.")
+                || INDIFFERENT.contains(&name.as_str())
+                || caller == function && allowed.iter().any(|it| is_match(it, &name)))
+            {
+                return false;
+            }
+        }
+    }
+    true
 }
 
 /// The size of each variable in a local array of pointers, which is how clang passes the

@@ -4,19 +4,14 @@
 //! team in shared memory, between barriers, for whatever may ask about it. A loop that has been
 //! made a single pass often asks for nothing but thread numbers, which the hardware knows too.
 
-use std::collections::HashSet;
-
 use super::{
-    abi::{TEAMS_REDUCE, calls_in, whole_team_call},
+    abi::{TEAMS_REDUCE, calls_in, calls_only, whole_team_call},
     combiner::combining_block,
     distribute::RUNS_ONCE,
 };
 use crate::edit::{Builder, Ir, Opcode, Value};
 
-/// Entry points that do the same inside and outside a parallel region.
-const INDIFFERENT: [&str; 3] =
-    ["omp_get_team_num", "omp_get_num_teams", "__kmpc_global_thread_num"];
-/// What else the kernel may call around the region. None of them changes the size of a team.
+/// What the kernel may call around the region. None of them changes the size of a team.
 const AROUND: [&str; 7] = [
     "__kmpc_target_init",
     "__kmpc_target_deinit",
@@ -26,7 +21,7 @@ const AROUND: [&str; 7] = [
     "__kmpc_reduction_get_fixed_buffer",
     TEAMS_REDUCE,
 ];
-/// What else the region may call, and what does the same for a team that is the whole block.
+/// What the region may call, and what does the same for a team that is the whole block.
 const WITHIN: [(&str, &str); 5] = [
     ("omp_get_thread_num", "ompx_thread_id"),
     ("omp_get_num_threads", "ompx_block_dim"),
@@ -73,26 +68,6 @@ fn call_directly<'m>(ir: Ir<'m>, region: Value<'m>) -> Option<Value<'m>> {
     builder.call(&region.name(), ir.void(), &arguments);
     parallel.erase();
     Some(kernel)
-}
-
-/// Whether `function` calls only the entry points in `allowed`, and code that calls none.
-fn calls_only(function: Value<'_>, allowed: &[&str]) -> bool {
-    let (mut seen, mut pending) = (HashSet::from([function]), vec![function]);
-    while let Some(caller) = pending.pop() {
-        for call in caller.instructions().into_iter().filter(|it| it.is_call()) {
-            let Some(callee) = call.callee() else { return false };
-            let name = callee.name();
-            if !callee.is_declaration() {
-                pending.extend(seen.insert(callee).then_some(callee));
-            } else if !(name.starts_with("llvm.")
-                || INDIFFERENT.contains(&name.as_str())
-                || caller == function && allowed.contains(&name.as_str()))
-            {
-                return false;
-            }
-        }
-    }
-    true
 }
 
 /// Whether the kernel's own code needs no barrier between it and the region. The result of a

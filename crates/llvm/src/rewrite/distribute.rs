@@ -14,7 +14,7 @@
 //! the hardware for the chunk size, which no clause can spell: that call is the proof. OpenMPOpt
 //! folds it to a constant while compiling, unless it is told not to, as `cc` does.
 
-use super::abi::calls_in;
+use super::abi::{calls_in, calls_only};
 use crate::edit::{Builder, Ir, Opcode, Value};
 
 /// The attribute of a region whose outer loop is still there, but makes one pass.
@@ -24,6 +24,9 @@ const DISTRIBUTE_CHUNKED: i64 = 91;
 const FOR_CHUNKED: i64 = 33;
 /// Any further teams get no iterations, so that the size of the grid fits in 31 bits.
 const MAX_WORKING_TEAMS: u64 = 1 << 20;
+
+const LOOP_ENTRY_POINTS: [&str; 3] =
+    ["__kmpc_for_static_", "omp_get_thread_num", "omp_get_num_threads"];
 
 /// Each suffix of the static-loop entry points, and whether its counter is signed.
 const COUNTERS: [(&str, bool); 4] = [("4", true), ("4u", false), ("8", true), ("8u", false)];
@@ -97,10 +100,13 @@ fn single_pass<'m>(ir: Ir<'m>, teams: Value<'m>, signed: bool) -> Option<()> {
     let threads = threads.without_resizing();
     let teams_are_alike = condition.as_int() == Some(1)
         && (threads.as_int().is_some() || threads.is_argument() && teams.is_kernel());
-    if teams_are_alike && stride_over_grid(ir, outer, region, signed).is_some() {
+    let reduces = !calls_in(region, "__kmpc_nvptx_parallel_reduce_").is_empty();
+    // With no reduction to save and a region that needs the runtime anyway, a longer-lived counter
+    // costs registers for little.
+    let pays = reduces || calls_only(region, &LOOP_ENTRY_POINTS);
+    if teams_are_alike && pays && stride_over_grid(ir, outer, region, signed).is_some() {
         return Some(());
     }
-    let reduces = !calls_in(region, "__kmpc_nvptx_parallel_reduce_").is_empty();
     reduces.then(|| one_chunk_a_team(ir, outer))
 }
 
