@@ -104,9 +104,17 @@ fn family_of(path: &Path) -> Option<&'static str> {
 }
 
 fn compiler_for(arguments: &[OsString]) -> &'static str {
+    const NAME_NO_SOURCE: [&str; 5] = ["-o", "-MF", "-MT", "-MQ", "-include"];
+    let (mut files, mut words) = (Vec::new(), arguments.iter());
+    while let Some(word) = words.next() {
+        if NAME_NO_SOURCE.iter().any(|option| word == option) {
+            words.next();
+        } else if !word.as_encoded_bytes().starts_with(b"-") {
+            files.push(word);
+        }
+    }
     let has_source = |extensions: &[&str]| {
-        let files = arguments.iter().filter(|word| !word.as_encoded_bytes().starts_with(b"-"));
-        let mut found = files.filter_map(|file| Path::new(file).extension()?.to_str());
+        let mut found = files.iter().filter_map(|file| Path::new(file).extension()?.to_str());
         found.any(|extension| extensions.contains(&extension))
     };
     if has_source(&["f", "f90", "f95", "f03", "f08", "for", "F", "F90", "F95", "F03", "F08", "FOR"])
@@ -123,4 +131,16 @@ fn compiler_for(arguments: &[OsString]) -> &'static str {
 pub fn exit_code(status: ExitStatus) -> ExitCode {
     let code = status.code().or_else(|| status.signal().map(|signal| 128 + signal));
     ExitCode::from(code.unwrap_or(1) as u8)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_sources_choose_the_compiler() {
+        let chosen =
+            |line: &str| super::compiler_for(&line.split(' ').map(Into::into).collect::<Vec<_>>());
+        assert_eq!(chosen("a.c -o a.cc -DX=y.f90"), "clang");
+        assert_eq!(chosen("-o a a.cpp b.o"), "clang++");
+        assert_eq!(chosen("-c a.F90"), "flang");
+    }
 }
