@@ -27,9 +27,9 @@ define i32 @__devicertl_thread_id(i32 %axis) alwaysinline {
   ret i32 %picked
 }
 define i32 @__devicertl_block_id(i32 %axis) alwaysinline {
-  %x = call i32 @llvm.amdgcn.workgroup.id.x()
-  %y = call i32 @llvm.amdgcn.workgroup.id.y()
-  %z = call i32 @llvm.amdgcn.workgroup.id.z()
+  %x = call range(i32 0, 2147483647) i32 @llvm.amdgcn.workgroup.id.x()
+  %y = call range(i32 0, 2147483647) i32 @llvm.amdgcn.workgroup.id.y()
+  %z = call range(i32 0, 2147483647) i32 @llvm.amdgcn.workgroup.id.z()
   %picked = call i32 @__devicertl_pick_axis(i32 %axis, i32 %x, i32 %y, i32 %z)
   ret i32 %picked
 }

@@ -96,7 +96,7 @@ fn warps_to_lanes<T: Copy>(mut value: T) -> T {
         unsafe { slot(arch::warp_of(thread)).write(value) };
     }
     barrier::wait_for_team_state(team);
-    if thread < arch::warps_for(team.size()) {
+    if thread * arch::warp_size() < team.size() {
         // SAFETY: that warp wrote its slot before the barrier.
         value = unsafe { slot(thread).read() };
     }
