@@ -177,7 +177,7 @@ driver! {
     fn hsa_code_object_reader_create_from_memory(image: *const u8, size: usize, out: *mut *mut Vec<u8>) {
         out.write(device::handle(slice::from_raw_parts(image, size).to_vec()))
     }
-    fn hsa_code_object_reader_destroy(reader: Box<Vec<u8>>) { drop(reader) }
+    fn hsa_code_object_reader_destroy(reader: *mut Vec<u8>) { drop(Box::from_raw(reader)) }
     fn hsa_executable_create_alt(_: u32, _: u32, _: u64, out: *mut *mut u64) { out.write(device::handle(0)) }
     fn hsa_executable_load_agent_code_object(module: &mut u64, _: u64, image: *const Vec<u8>, _: u64, _: u64) {
         *module = device::load(&*image)
