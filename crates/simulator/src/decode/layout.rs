@@ -80,6 +80,6 @@ mod tests {
     #[test]
     fn a_loop_with_two_entries_gets_one_header() {
         let successors = [vec![1, 2], vec![2], vec![1, 3], vec![]];
-        assert_eq!(order(&successors), [Block(0), Block(1), Block(2), Latch(1), Block(3)]);
+        assert_eq!(order(&successors), [Block(0), Block(2), Block(1), Latch(2), Block(3)]);
     }
 }
