@@ -39,7 +39,7 @@ pub fn start(kernel: &KernelEnvironment, launch: *const LaunchEnvironment) -> Ro
     if is_main {
         MODE.set(mode);
         MAY_NEST.set(may_nest);
-        team::set_outermost(Team::Sequential);
+        team::reset();
         icv::reset();
         scope::reset();
         barrier::reset();

@@ -5,6 +5,7 @@
 
 use crate::team_state::{TeamCell, team_state};
 use crate::{arch, kernel, scope};
+use core::hint::select_unpredictable;
 
 /// The innermost team of a thread.
 ///
@@ -49,11 +50,9 @@ impl Team {
     }
 
     pub fn size(self) -> u32 {
-        match self {
-            Self::WholeBlock => arch::block_size(),
-            Self::Partial => PARTIAL_SIZE.get(),
-            _ => 1,
-        }
+        // Selects, not branches: those outlive the link's loop passes and hide a loop's stride.
+        let members = select_unpredictable(self == Self::Partial, PARTIAL_SIZE.get(), 1);
+        select_unpredictable(self == Self::WholeBlock, arch::block_size(), members)
     }
 
     pub fn thread_number(self) -> u32 {
@@ -99,6 +98,11 @@ pub fn level() -> u32 {
 
 pub fn is_active() -> bool {
     outermost().size() > 1
+}
+
+pub fn reset() {
+    OUTERMOST.set(Team::Sequential);
+    PARTIAL_SIZE.set(1);
 }
 
 pub fn reset_thread() {
