@@ -9,6 +9,8 @@ use crate::{arch, barrier, fault::fatal, heap, team::Team};
 
 /// The room for a variable of unknown size.
 const ASSUMED_BYTES: usize = 4096;
+/// Where a larger one overruns to, so that it meets the guard before anything else on the heap.
+const SPILL_BYTES: usize = 28 << 10;
 /// Follows each staged variable, to show afterwards whether it fitted.
 const GUARD: u64 = 0x9e37_79b9_7f4a_7c15;
 const ALIGNMENT: usize = 64;
@@ -59,8 +61,13 @@ fn stage(variables: &[*mut u8], sizes: Option<&[u64]>, copy: CopyList) -> *mut *
     let copied = if must_copy { variables.len() } else { 0 };
     let bytes = list_bytes + (0..copied).map(|index| room(index) + ALIGNMENT).sum::<usize>();
 
-    // SAFETY: the closure returns a block of the size asked for.
-    let block = unsafe { heap::zeroed(bytes, 1, |bytes| heap::allocate_aligned(bytes, ALIGNMENT)) };
+    let spill = if must_copy && sizes.is_none() { SPILL_BYTES } else { 0 };
+    let allocate = |bytes| match heap::allocate_aligned(bytes + spill, ALIGNMENT) {
+        block if block.is_null() => heap::allocate_aligned(bytes, ALIGNMENT),
+        block => block,
+    };
+    // SAFETY: the closure returns a block of at least the size asked for.
+    let block = unsafe { heap::zeroed(bytes, 1, allocate) };
     if block.is_null() {
         fatal!("the device heap has no room to stage a copyprivate: enlarge the heap");
     }

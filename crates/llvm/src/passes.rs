@@ -48,6 +48,10 @@ impl Pipeline {
             // Interleaving is the loop vectorizer's other half.
             (self.loop_vectorizer, "-interleave-loops=false"),
             (self.openmp_opt, "-openmp-opt-disable"),
+            // LLVM 22's speculation pass, which runs only for GPUs, hoists a call with its `noundef`
+            // attribute. Later passes then take the condition that guarded it to be always true.
+            // The LTO pipeline lacks that pass.
+            (self.base == Base::Lto, "-spec-exec-max-speculation-cost=0"),
         ];
         switches.into_iter().filter(|(is_on, _)| !is_on).map(|(_, flag)| flag).collect()
     }

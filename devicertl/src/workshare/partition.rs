@@ -139,8 +139,6 @@ pub fn fixed<C: Counter>(last: C, size: C, index: C) -> Option<Chunk<C>> {
     starting_at(size.saturating_mul(index), last, size)
 }
 
-/// The end is computed without `last - start`: with that subtraction behind the test, LLVM 22 has
-/// folded the test to true in the guided schedule.
 fn starting_at<C: Counter>(start: C, last: C, size: C) -> Option<Chunk<C>> {
     (start <= last).then_some(Chunk { start, end: start.saturating_add(size - C::ONE).min(last) })
 }
