@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! cargo test --test programs                             three GPUs, -O0 and -O3, two seeds
-//! cargo test --test programs -- reduction sm_90          those whose names hold either word
+//! cargo test --test programs -- reduction                those whose names hold the word
 //! DEVICERTL_MATRIX=quick cargo test --test programs      each program once
 //! DEVICERTL_MATRIX=full cargo test --test programs       five seeds, large sizes, more builds
 //! ```
