@@ -41,13 +41,5 @@ program fortran_critical_and_ordered
     call expect('critical', entered == n .and. odd == (n + 1) / 2 .and. singles == 1)
   end do
 
-  if (.not. passed) error stop 'FAIL'
-  print '(a)', 'PASS'
-contains
-  subroutine expect(what, holds)
-    character(*), intent(in) :: what
-    logical, intent(in) :: holds
-    if (.not. holds) print *, what, 'is wrong with', threads, 'threads'
-    passed = passed .and. holds
-  end subroutine
+  include 'fortran_verdict.h'
 end program

@@ -45,13 +45,5 @@ program fortran_schedules
     call expect('distribute', all(grid(1, :) == [(1 + j, j = 1, 11)]))
   end do
 
-  if (.not. passed) error stop 'FAIL'
-  print '(a)', 'PASS'
-contains
-  subroutine expect(what, holds)
-    character(*), intent(in) :: what
-    logical, intent(in) :: holds
-    if (.not. holds) print *, what, 'is wrong with', threads, 'threads'
-    passed = passed .and. holds
-  end subroutine
+  include 'fortran_verdict.h'
 end program
