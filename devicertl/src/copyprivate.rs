@@ -15,8 +15,14 @@ const SPILL_BYTES: usize = 28 << 10;
 const GUARD: u64 = 0x9e37_79b9_7f4a_7c15;
 const ALIGNMENT: usize = 64;
 
+#[derive(Clone, Copy)]
+enum Failure {
+    HeapIsFull,
+    TooLarge,
+}
+
 team_state! {
-    static STAGED: TeamCell<*mut *mut u8>;
+    static STAGED: TeamCell<Result<*mut *mut u8, Failure>>;
 }
 
 /// # Safety
@@ -37,7 +43,16 @@ pub unsafe fn broadcast(
         STAGED.set(stage(variables, sizes, copy));
     }
     barrier::wait(team);
-    let staged = STAGED.get();
+    // All threads stop together: AMDGPU runs a lone lane's trap only after its wave has gone on.
+    let staged = match STAGED.get() {
+        Ok(staged) => staged,
+        Err(Failure::HeapIsFull) => {
+            fatal!("the device heap has no room to stage a copyprivate: enlarge the heap")
+        }
+        Err(Failure::TooLarge) => {
+            fatal!("a copyprivate variable is larger than 4096 bytes: link with `devicertl cc`")
+        }
+    };
     if !is_source {
         copy(variables.as_ptr(), staged);
     }
@@ -50,7 +65,11 @@ pub unsafe fn broadcast(
 
 /// Returns a list like `variables` that any thread can read, followed by the values.
 #[inline(always)]
-fn stage(variables: &[*mut u8], sizes: Option<&[u64]>, copy: CopyList) -> *mut *mut u8 {
+fn stage(
+    variables: &[*mut u8],
+    sizes: Option<&[u64]>,
+    copy: CopyList,
+) -> Result<*mut *mut u8, Failure> {
     // Objects that the others can reach where they are need no copy, which suits C++ classes.
     let must_copy = variables.iter().any(|&variable| arch::is_private(variable));
     let room = |index: usize| {
@@ -69,7 +88,7 @@ fn stage(variables: &[*mut u8], sizes: Option<&[u64]>, copy: CopyList) -> *mut *
     // SAFETY: the closure returns a block of at least the size asked for.
     let block = unsafe { heap::zeroed(bytes, 1, allocate) };
     if block.is_null() {
-        fatal!("the device heap has no room to stage a copyprivate: enlarge the heap");
+        return Err(Failure::HeapIsFull);
     }
     let list = block.cast::<*mut u8>();
     let mut next = block.wrapping_add(list_bytes);
@@ -89,8 +108,8 @@ fn stage(variables: &[*mut u8], sizes: Option<&[u64]>, copy: CopyList) -> *mut *
     for index in 0..copied {
         // SAFETY: the loop above wrote this entry and this guard.
         if unsafe { list.add(index).read().add(room(index)).cast::<u64>().read() } != GUARD {
-            fatal!("a copyprivate variable is larger than 4096 bytes: link with `devicertl cc`");
+            return Err(Failure::TooLarge);
         }
     }
-    list
+    Ok(list)
 }

@@ -41,10 +41,7 @@ pub fn start(team: Team, dimensions: &[DoacrossDimension]) {
         let bytes = size_of_val(dimensions) + iterations.div_ceil(32) as usize * 4;
         // SAFETY: the heap returns a block of the size asked for.
         let block = unsafe { heap::zeroed(bytes, 1, heap::allocate) }.cast::<DoacrossDimension>();
-        if block.is_null() {
-            fatal!("the device heap has no room for a doacross loop's bits: enlarge the heap");
-        }
-        for (index, &dimension) in dimensions.iter().enumerate() {
+        for (index, &dimension) in dimensions.iter().enumerate().filter(|_| !block.is_null()) {
             // SAFETY: the block starts with room for the dimensions.
             unsafe { block.add(index).write(dimension) };
         }
@@ -53,6 +50,10 @@ pub fn start(team: Team, dimensions: &[DoacrossDimension]) {
         IS_RUNNING.set(true);
     }
     barrier::wait(team);
+    // All threads stop together: AMDGPU runs a lone lane's trap only after its wave has gone on.
+    if DIMENSIONS.get().is_null() {
+        fatal!("the device heap has no room for a doacross loop's bits: enlarge the heap");
+    }
 }
 
 pub fn finish(team: Team) {
