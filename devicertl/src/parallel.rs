@@ -107,6 +107,8 @@ fn hand_to_workers(region: &Region, size: u32) {
         unsafe { shared.add(index).write(capture) };
         index += 1;
     }
+    // Until OpenMPOpt has written the workers' loop, it would otherwise take the entry for dead.
+    arch::let_escape(region.worker_entry.map_or(core::ptr::null(), |entry| entry as *const ()));
     NEXT_REGION.set(region.worker_entry);
     team::set_partial_size(size);
     team::set_outermost(Team::Partial);

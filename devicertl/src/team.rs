@@ -3,6 +3,7 @@
 //! Only the outermost parallel region has more than one thread, so its kind and size and one
 //! depth per thread describe everything.
 
+use crate::arch::atomic::{self, Atomic32};
 use crate::team_state::{TeamCell, team_state};
 use crate::{arch, kernel, scope};
 use core::hint::select_unpredictable;
@@ -34,6 +35,7 @@ const DEPTHS: usize = arch::MAX_BLOCK_SIZE / if arch::ALWAYS_IN_LOCKSTEP { 32 } 
 
 team_state! {
     static OUTERMOST: TeamCell<Team>;
+    static HAS_HIDDEN_CALLS: Atomic32;
     static PARTIAL_SIZE: TeamCell<u32>;
     /// Regions entered beyond the outermost. No GPU's stack has room for more than this counts.
     static NESTED_DEPTH: [TeamCell<u16>; DEPTHS];
@@ -103,6 +105,7 @@ pub fn is_active() -> bool {
 pub fn reset() {
     OUTERMOST.set(Team::Sequential);
     PARTIAL_SIZE.set(1);
+    HAS_HIDDEN_CALLS.store(0);
 }
 
 pub fn reset_thread() {
@@ -111,9 +114,18 @@ pub fn reset_thread() {
     }
 }
 
-/// OpenMPOpt's verdict does not cover regions inside tasks, which it cannot always see.
+/// To be called before the runtime calls user code in which OpenMPOpt does not look for regions.
+pub fn expect_hidden_nesting() {
+    HAS_HIDDEN_CALLS.store(1);
+}
+
+/// OpenMPOpt's verdict does not cover regions inside tasks, or inside flang's loops.
+fn has_hidden_calls() -> bool {
+    atomic::peek(&HAS_HIDDEN_CALLS) != 0 || scope::any_exist()
+}
+
 pub fn nesting_is_possible() -> bool {
-    kernel::may_nest() || scope::any_exist()
+    kernel::may_nest() || has_hidden_calls()
 }
 
 #[inline(always)]
@@ -126,7 +138,7 @@ fn my_depth() -> &'static TeamCell<u16> {
 #[inline(always)]
 fn nested_depth() -> u16 {
     let in_region = outermost() != Team::Sequential;
-    if in_region && kernel::may_nest() || scope::any_exist() { my_depth().get() } else { 0 }
+    if in_region && kernel::may_nest() || has_hidden_calls() { my_depth().get() } else { 0 }
 }
 
 /// Enters a nested region with a `change` of one, and leaves it with minus one.

@@ -32,6 +32,13 @@ int outer_constant() {
 #pragma omp end declare target
 
 int main() {
+  // Clang emits no guard calls for NVPTX, so there one thread has to get to the statics first.
+#pragma omp target
+  {
+#ifdef __NVPTX__
+    outer_constant();
+#endif
+  }
 #pragma omp target teams num_teams(3) thread_limit(70)
 #pragma omp parallel
   {

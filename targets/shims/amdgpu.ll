@@ -165,6 +165,10 @@ define void @__kmpc_aligned_barrier() convergent noinline nounwind {
   fence syncscope("workgroup") acquire
   ret void
 }
+define void @__kmpc_guard_barrier() alwaysinline {
+  call void @__kmpc_aligned_barrier()
+  ret void
+}
 ; OpenMPOpt deletes a fence that directly follows an aligned barrier. RDNA needs it, because the
 ; waves of a block can have different caches.
 define void @__devicertl_see_global_stores() alwaysinline {

@@ -79,8 +79,8 @@ define i1 @__kmpc_not_until_inlined(i1 %value) noinline nounwind willreturn memo
   ret i1 %not
 }
 
-define void @__devicertl_keep_signature(ptr %function) alwaysinline {
-  call void @llvm.sideeffect() [ "keep"(ptr %function) ]
+define void @__devicertl_let_escape(ptr %function) alwaysinline {
+  call void (...) @llvm.fake.use(ptr %function)
   ret void
 }
 ; OpenMPOpt cannot see into assembly; the assumption tells it that no parallel region hides there.

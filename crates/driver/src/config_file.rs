@@ -10,7 +10,9 @@ use crate::{Error, Result, toolchain::Vendors};
 pub fn clang(families: &[Family], vendors: &Vendors) -> Result<String> {
     let mut lines = library_folders("clang", families);
     if families.contains(&Family::Nvptx) {
-        // Without -foffload-lto, clang links the runtime into each NVPTX object as it compiles.
+        // Otherwise each NVPTX object gets a private copy of the runtime, and one without a kernel
+        // never sets up its team state. Clang insists on finding the bitcode either way.
+        lines.push("-foffload-lto".into());
         lines.push(format!("--libomptarget-nvptx-bc-path=<CFGDIR>/{}", Family::Nvptx.triple()));
         lines.extend(option("--cuda-path=", vendors.cuda.as_deref())?);
     }

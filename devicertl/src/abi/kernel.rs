@@ -59,12 +59,12 @@ exports! {
     // It recognizes these two only while they have all their parameters.
     #[unsafe(link_section = "devicertl.neverinline")]
     fn __kmpc_alloc_shared(bytes: usize) -> *mut u8 {
-        arch::keep_signature(__kmpc_alloc_shared as *const ());
+        arch::let_escape(__kmpc_alloc_shared as *const ());
         shared_stack::push(bytes)
     }
     #[unsafe(link_section = "devicertl.neverinline")]
     fn __kmpc_free_shared(block: *mut u8, _bytes: usize) {
-        arch::keep_signature(__kmpc_free_shared as *const ());
+        arch::let_escape(__kmpc_free_shared as *const ());
         // SAFETY: compiled code frees its locals in reverse order.
         unsafe { shared_stack::pop(block) }
     }

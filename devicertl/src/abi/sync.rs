@@ -11,7 +11,10 @@ exports! {
         barrier::wait(team)
     }
     #[unsafe(link_section = "devicertl.noinline")]
-    fn __kmpc_barrier_simple_spmd(_: Location, _thread: i32) { barrier::whole_block() }
+    fn __kmpc_barrier_simple_spmd(_: Location, _thread: i32) {
+        arch::guard_barrier();
+        arch::see_global_stores()
+    }
     #[unsafe(link_section = "devicertl.noinline")]
     fn __kmpc_barrier_simple_generic(_: Location, _thread: i32) { arch::block_barrier() }
     fn __kmpc_flush(_: Location) { arch::atomic::flush() }

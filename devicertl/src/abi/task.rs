@@ -41,12 +41,12 @@ exports! {
         unsafe { __kmpc_omp_wait_deps(location, team, count, items, more_count, more) }
     }
     fn __kmpc_omp_taskwait(_: Location, _: Team) -> i32 {
-        pending::wait_for_all();
+        pending::wait_for_children();
         0
     }
     fn __kmpc_omp_taskyield(_: Location, _: Team, _end_part: i32) -> i32 { 0 }
-    fn __kmpc_taskgroup(_: Location, _: Team) {}
-    fn __kmpc_end_taskgroup(_: Location, _: Team) { pending::wait_for_all() }
+    fn __kmpc_taskgroup(_: Location, _: Team) { pending::begin_group() }
+    fn __kmpc_end_taskgroup(_: Location, _: Team) { pending::end_group() }
 
     fn __kmpc_task_allow_completion_event(_: Location, _: Team, task: Handle) -> &'static Atomic32 {
         task.event()
@@ -95,10 +95,13 @@ exports! {
             2 => Split::NumTasks(value),
             _ => Split::Default,
         };
+        if nogroup == 0 {
+            pending::begin_group();
+        }
         // SAFETY: the compiler passes the addresses of the pattern's own bounds.
         unsafe { taskloop::run(team, pattern, [lower, upper], step, split, duplicate) };
         if nogroup == 0 {
-            pending::wait_for_all();
+            pending::end_group();
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::list;
 use super::types::{CopyList, DoacrossDimension, Location, Schedule};
 use crate::workshare::{callback_loop, dispatch, doacross, static_loop, static_loop::Bounds};
-use crate::{copyprivate, team::Team};
+use crate::{copyprivate, task::pending, team::Team};
 
 macro_rules! loop_exports {
     (
@@ -140,6 +140,7 @@ exports! {
         _: Location, team: Team, list_bytes: usize, variables: *const *mut u8,
         copy: CopyList, is_source: i32, sizes: *const u64,
     ) {
+        pending::wait_for_all();
         let count = list_bytes / size_of::<*mut u8>();
         // SAFETY: both lists have an entry for each variable that `copy` assigns.
         unsafe {

@@ -29,9 +29,9 @@ pub enum Axis {
 
 pub use shims::{
     active_lanes, aligned_barrier, block_barrier, clock, dynamic_shared, forbid_spmd_rewrite,
-    inline_bodies_first, keep_signature, lane_id, launch_id, note_body, pause, read_first_lane,
-    read_lane, read_lane_above, read_lane_above64, rpc_client, see_global_stores, sync_lanes, trap,
-    tree_step, tree_step64, warp_size,
+    guard_barrier, inline_bodies_first, lane_id, launch_id, let_escape, note_body, pause,
+    read_first_lane, read_lane, read_lane_above, read_lane_above64, rpc_client, see_global_stores,
+    sync_lanes, trap, tree_step, tree_step64, warp_size,
 };
 pub use shims::{announce_allocation, announce_release};
 pub use shims::{block_id_along, block_size_along, grid_size_along, thread_id_along};

@@ -53,6 +53,9 @@ unsafe extern "C" {
     /// A barrier that every thread of the block reaches at this very call. It orders shared memory.
     #[link_name = "__kmpc_aligned_barrier"]
     pub safe fn aligned_barrier();
+    /// The aligned barrier after code that OpenMPOpt has given to thread 0. Threads may have ended.
+    #[link_name = "__kmpc_guard_barrier"]
+    pub safe fn guard_barrier();
     /// Makes the aligned barrier just before it order global memory too.
     #[link_name = "__devicertl_see_global_stores"]
     pub safe fn see_global_stores();
@@ -95,9 +98,9 @@ unsafe extern "C" {
     /// Lets the inliner flatten nested regions. It does nothing at run time.
     #[link_name = "__devicertl_inline_bodies_first"]
     pub safe fn inline_bodies_first();
-    /// Takes the address of `function`, so that no pass drops a parameter of it.
-    #[link_name = "__devicertl_keep_signature"]
-    pub safe fn keep_signature(function: *const ());
+    /// Makes the optimizer assume that anyone may call `function`, so it keeps its parameters too.
+    #[link_name = "__devicertl_let_escape"]
+    pub safe fn let_escape(function: *const ());
     /// Keeps OpenMPOpt from running the caller's sequential code on every thread with only its
     /// stores guarded. It does that to any routine that it does not know by name, which breaks
     /// those that ask which thread or lane they run on.

@@ -17,12 +17,17 @@ const PATIENCE_SECONDS: u64 = 20;
 #[derive(Default)]
 pub struct Pending {
     first: Cell<Option<Handle>>,
+    open_groups: Cell<u32>,
 }
 
 #[derive(Default)]
 pub struct Entry {
     next: Cell<Option<Handle>>,
     is_deferred: Cell<bool>,
+    /// Left behind by a child, so neither `taskwait` nor the children's dependences concern it.
+    is_adopted: Cell<bool>,
+    /// How many taskgroups of the list's owner it is in.
+    groups: Cell<u32>,
     /// A copy on the heap, unless it is empty.
     dependences: Cell<&'static [Dependence]>,
 }
@@ -31,16 +36,21 @@ fn entry(task: Handle) -> &'static Entry {
     &task.header().waiting
 }
 
+fn chain(first: Option<Handle>) -> impl Iterator<Item = Handle> {
+    iter::successors(first, |&task| entry(task).next.get())
+}
+
 fn current() -> Option<&'static Pending> {
     if DETACH.may_be_linked() { scope::current().map(|scope| &scope.pending) } else { None }
 }
 
 impl Pending {
     fn tasks(&self) -> impl Iterator<Item = Handle> {
-        iter::successors(self.first.get(), |&task| entry(task).next.get())
+        chain(self.first.get())
     }
 
     fn append(&self, tasks: Handle) {
+        chain(Some(tasks)).for_each(|task| entry(task).groups.set(self.open_groups.get()));
         self.tasks().last().map_or(&self.first, |last| &entry(last).next).set(Some(tasks));
     }
 
@@ -65,7 +75,9 @@ impl Pending {
 
     /// Whether a task before `end` must complete first.
     fn blocks(&self, wanted: &[Dependence], end: Option<Handle>) -> bool {
-        self.tasks().take_while(|&task| Some(task) != end).any(|task| {
+        let is_adopted = end.is_some_and(|task| entry(task).is_adopted.get());
+        let earlier = self.tasks().take_while(|&task| Some(task) != end);
+        earlier.filter(|&task| entry(task).is_adopted.get() == is_adopted).any(|task| {
             let held = entry(task).dependences.get();
             held.iter().any(|held| wanted.iter().any(|wanted| held.conflicts_with(wanted)))
         })
@@ -156,11 +168,37 @@ pub(super) fn adopt(orphans: &Pending) {
     if DETACH.may_be_linked()
         && let Some(first) = orphans.first.take()
     {
+        chain(Some(first)).for_each(|task| entry(task).is_adopted.set(true));
         scope::own().pending.append(first);
     }
 }
 
-/// `taskwait`, the end of a `taskgroup`, and barriers.
+/// `taskwait`.
+#[inline(always)]
+pub fn wait_for_children() {
+    if let Some(pending) = current() {
+        pending.advance_while(|| pending.tasks().any(|task| !entry(task).is_adopted.get()));
+    }
+}
+
+/// A task with no scope has nothing pending, so whatever it has later belongs to its open groups.
+#[inline(always)]
+pub fn begin_group() {
+    if let Some(pending) = current() {
+        pending.open_groups.update(|groups| groups + 1);
+    }
+}
+
+#[inline(always)]
+pub fn end_group() {
+    if let Some(pending) = current() {
+        let groups = pending.open_groups.get();
+        pending.advance_while(|| pending.tasks().any(|task| entry(task).groups.get() >= groups));
+        pending.open_groups.set(groups.saturating_sub(1));
+    }
+}
+
+/// Barriers.
 #[inline(always)]
 pub fn wait_for_all() {
     if let Some(pending) = current() {

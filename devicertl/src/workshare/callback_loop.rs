@@ -4,7 +4,7 @@
 //! So these loops do both, in programs that contain such a construct.
 
 use super::{counter::Counter, this_team, this_thread};
-use crate::{arch, barrier, feature::Feature, lock, team::Team};
+use crate::{arch, barrier, feature::Feature, lock, team, team::Team};
 
 pub static ORDERED: Feature = Feature::new();
 
@@ -20,6 +20,7 @@ pub fn among_teams<C: Counter>(trips: C, team_chunk: C, body: impl Fn(C)) {
 pub fn among_threads<C: Counter>(trips: C, thread_chunk: C, body: impl Fn(C)) {
     let team = Team::current();
     let thread = this_thread(team);
+    team::expect_hidden_nesting();
     let (number, count) = (thread.number.into(), thread.count.into());
     if ORDERED.may_be_linked() && team.may_have_peers() {
         each_dealt(C::ZERO, trips, C::ONE, C::ZERO, C::ONE, |iteration| {
@@ -40,6 +41,7 @@ pub fn among_threads<C: Counter>(trips: C, thread_chunk: C, body: impl Fn(C)) {
 #[inline(always)]
 pub fn among_all<C: Counter>(trips: C, team_chunk: C, thread_chunk: C, body: impl Fn(C)) {
     let (team, thread) = (this_team(), this_thread(Team::current()));
+    team::expect_hidden_nesting();
     let (number, count) = (C::from(thread.number), C::from(thread.count));
     let size = match team_chunk {
         size if size == C::ZERO => thread_chunk.max(C::ONE).saturating_mul(count),

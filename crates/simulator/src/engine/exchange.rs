@@ -2,7 +2,7 @@
 
 use super::{
     turn::{Flow, Outcome, Turn},
-    warp::Wait,
+    warp::{Group, Wait},
 };
 use crate::{
     code::{Dpp, Exchange, Shuffle, Slot},
@@ -56,8 +56,11 @@ impl Turn<'_> {
         }
         self.warp.offering |= mask;
         self.complete_exchanges();
-        self.group.wait = if self.warp.offering & mask == 0 { Wait::Ready } else { Wait::Lanes };
         self.group.position += 1;
+        self.group.wait = Wait::Lanes;
+        if let Some(done) = self.group.split_off_done(self.warp.offering) {
+            self.warp.insert(done);
+        }
         Ok(Flow::Moved)
     }
 
@@ -79,7 +82,12 @@ impl Turn<'_> {
         }
         let offering = self.warp.offering;
         if offering != before {
-            self.warp.wake(|group| group.wait == Wait::Lanes && group.mask & offering == 0);
+            for mut group in std::mem::take(&mut self.warp.groups) {
+                if let Some(done) = group.split_off_done(offering) {
+                    self.warp.insert(done);
+                }
+                self.warp.insert(group);
+            }
         }
     }
 
@@ -178,5 +186,22 @@ mod tests {
             [4, 5, 6, 7].map(|lane| dpp_source(0b00_01_10_11, lane)),
             [7, 6, 5, 4].map(Some)
         );
+    }
+}
+
+impl Group {
+    /// Readies the lanes that are no longer `offering`. Lanes at one position can wait with
+    /// different member masks, so those may be only a part of the group, which is then returned.
+    fn split_off_done(&mut self, offering: Mask) -> Option<Self> {
+        let done = self.mask & !offering;
+        if self.wait != Wait::Lanes || done == 0 {
+            return None;
+        }
+        if done == self.mask {
+            self.wait = Wait::Ready;
+            return None;
+        }
+        self.mask &= offering;
+        Some(Self { mask: done, wait: Wait::Ready, ..self.clone() })
     }
 }
