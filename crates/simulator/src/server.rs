@@ -37,6 +37,8 @@ const MAX_GATHERINGS: u32 = 12;
 /// do nothing else waits for that or for another kernel.
 const HOST_PATIENCE: Duration = Duration::from_secs(2);
 const LAST_HOST_PATIENCE: Duration = Duration::from_secs(10);
+/// The same for one warp while the host may be in the middle of another's call.
+const BUSY_HOST_PATIENCE: Duration = Duration::from_millis(30);
 /// How long the host gets to print what a kernel sent it just before a fault.
 const DRAINING: Duration = Duration::from_millis(150);
 
@@ -123,7 +125,9 @@ impl Server {
                     launcher.inspect(|to| send(to, &Message::new(&[reply::DONE], output)));
                 }
                 Progress::AwaitsHost => {
-                    if !self.wait(HOST_PATIENCE, Self::host_has_answered)? {
+                    let is_busy = self.engine.device.host.may_be_busy_elsewhere();
+                    let patience = if is_busy { BUSY_HOST_PATIENCE } else { HOST_PATIENCE };
+                    if !self.wait(patience, Self::host_has_answered)? {
                         self.engine.device.host.stop_waiting();
                     }
                 }

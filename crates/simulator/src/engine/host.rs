@@ -3,7 +3,7 @@
 //! An atomic load keeps seeing the old value until its warp clearly waits for a new one. Then the
 //! whole device waits for the host. So the counts of a run do not depend on how quick the host is.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::memory::GlobalMemory;
 
@@ -16,8 +16,9 @@ const MAX_STALE_READS: u32 = 4096;
 pub struct HostView {
     seen: HashMap<u64, Seen>,
     awaited: Option<u64>,
-    /// An address that the host left unchanged for a whole wait, and is not waited for again.
-    unanswered: Option<u64>,
+    /// Addresses that the host left unchanged for a whole wait, and that are not waited for again.
+    unanswered: BTreeSet<u64>,
+    last_answered: Option<u64>,
 }
 
 struct Seen {
@@ -32,7 +33,10 @@ impl HostView {
         let seen = self.seen.entry(address).or_insert_with(current);
         seen.reads += 1;
         if seen.reads > MAX_STALE_READS || seen.bytes != bytes {
-            *seen = current();
+            let old = std::mem::replace(seen, current());
+            if old.value != seen.value && self.unanswered.remove(&address) {
+                self.last_answered = Some(address);
+            }
         }
         seen.value
     }
@@ -40,7 +44,7 @@ impl HostView {
     /// Takes note of a warp's load, given the address that it polled last and how often.
     pub fn note_poll(&mut self, address: u64, polls: &mut (u64, u32)) {
         *polls = (address, if polls.0 == address { polls.1 + 1 } else { 1 });
-        if polls.1 >= POLLS_BEFORE_WAITING && self.unanswered != Some(address) {
+        if polls.1 >= POLLS_BEFORE_WAITING && !self.unanswered.contains(&address) {
             self.awaited = Some(address);
             *polls = (0, 0);
         }
@@ -57,22 +61,33 @@ impl HostView {
     }
 
     pub fn is_unanswered(&self) -> bool {
-        self.unanswered.is_some()
+        !self.unanswered.is_empty()
+    }
+
+    /// The host sees one call through before it starts the next, so it may be waiting for the warp
+    /// that it answered last.
+    pub fn may_be_busy_elsewhere(&self) -> bool {
+        self.last_answered.is_some() && self.last_answered != self.awaited
     }
 
     /// Whether the host has changed what a warp waits for. If so, the device sees it from now on.
     pub fn take_answer(&mut self, memory: &GlobalMemory) -> bool {
-        let Some(address) = self.awaited.or(self.unanswered) else { return false };
-        let is_same = |seen: &Seen| memory.arena.read(address, seen.bytes) == seen.value;
-        if self.seen.get(&address).is_some_and(is_same) {
-            return false;
-        }
+        let has_changed = |&address: &u64| {
+            let is_same = |seen: &Seen| memory.arena.read(address, seen.bytes) == seen.value;
+            !self.seen.get(&address).is_some_and(is_same)
+        };
+        let answered = match self.awaited {
+            Some(address) => Some(address).filter(has_changed),
+            None => self.unanswered.iter().copied().find(has_changed),
+        };
+        let Some(address) = answered else { return false };
         self.seen.remove(&address);
-        (self.awaited, self.unanswered) = (None, None);
+        self.unanswered.remove(&address);
+        (self.awaited, self.last_answered) = (None, answered);
         true
     }
 
     pub fn stop_waiting(&mut self) {
-        self.unanswered = self.awaited.take();
+        self.unanswered.extend(self.awaited.take());
     }
 }
