@@ -38,7 +38,7 @@ const MAX_GATHERINGS: u32 = 12;
 const HOST_PATIENCE: Duration = Duration::from_secs(2);
 const LAST_HOST_PATIENCE: Duration = Duration::from_secs(10);
 /// The same for one warp while the host may be in the middle of another's call.
-const BUSY_HOST_PATIENCE: Duration = Duration::from_millis(30);
+const BUSY_HOST_PATIENCE: Duration = Duration::from_millis(5);
 /// How long the host gets to print what a kernel sent it just before a fault.
 const DRAINING: Duration = Duration::from_millis(150);
 

@@ -6,6 +6,8 @@
 //! DEVICERTL_MATRIX=quick cargo test --test programs      each program once
 //! DEVICERTL_MATRIX=full cargo test --test programs       five seeds, large sizes, more builds
 //! ```
+//!
+//! By default a program that sweeps many shapes gets one of the two levels on each GPU.
 
 mod matrix;
 mod program;

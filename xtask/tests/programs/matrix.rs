@@ -43,12 +43,17 @@ impl Matrix {
         };
         let seeded = |last| (1..=last).map(|seed| Run { seed, checks_races: true, size: None });
         let mut builds = Vec::new();
-        for name in ARCHS {
+        for (place, name) in ARCHS.into_iter().enumerate() {
             let mut add = |flags, checks_assumptions, runs| {
                 let arch = Arch::parse(name).expect("LLVM 22 knows these");
                 builds.push(Build { arch, flags, checks_assumptions, runs });
             };
-            for flags in [&["-O0"][..], &["-O3"]] {
+            for (level, flags) in [&["-O0"][..], &["-O3"]].into_iter().enumerate() {
+                // These are slow to link, so each GPU gets one level, and the programs alternate.
+                let takes_turns = self == Self::Standard && program.is_a_sweep;
+                if takes_turns && (index + place + level) % 2 == 1 {
+                    continue;
+                }
                 let large = Run { seed: 1, checks_races: false, size: Some(LARGE_SIZE) };
                 let large = (self == Self::Full && program.takes_a_size).then_some(large);
                 add(flags, false, seeded(last_seed).chain(large).collect());

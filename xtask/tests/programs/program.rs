@@ -23,6 +23,8 @@ pub struct Program {
     pub path: PathBuf,
     pub flags: Vec<String>,
     pub takes_a_size: bool,
+    /// Whether it tries many shapes or clauses in one program.
+    pub is_a_sweep: bool,
     prints: Vec<String>,
     traps: Option<String>,
     may_trap: Option<(Family, String)>,
@@ -47,8 +49,11 @@ impl Program {
     }
 
     fn described_by(source: &str) -> Self {
+        let is_a_sweep = ["require.h", "team_shapes.h", "fortran_verdict.h"]
+            .iter()
+            .any(|header| source.contains(header));
         let mut program =
-            Self { takes_a_size: source.contains("problem_size("), ..Self::default() };
+            Self { is_a_sweep, takes_a_size: source.contains("problem_size("), ..Self::default() };
         let comment =
             source.lines().map_while(|line| line.strip_prefix("// ").or(line.strip_prefix("! ")));
         for (key, value) in comment.filter_map(|line| line.split_once(": ")) {

@@ -18,7 +18,7 @@ pub struct HostView {
     awaited: Option<u64>,
     /// Addresses that the host left unchanged for a whole wait, and that are not waited for again.
     unanswered: BTreeSet<u64>,
-    last_answered: Option<u64>,
+    has_timed_out: bool,
 }
 
 struct Seen {
@@ -34,8 +34,8 @@ impl HostView {
         seen.reads += 1;
         if seen.reads > MAX_STALE_READS || seen.bytes != bytes {
             let old = std::mem::replace(seen, current());
-            if old.value != seen.value && self.unanswered.remove(&address) {
-                self.last_answered = Some(address);
+            if old.value != seen.value {
+                self.unanswered.remove(&address);
             }
         }
         seen.value
@@ -64,10 +64,10 @@ impl HostView {
         !self.unanswered.is_empty()
     }
 
-    /// The host sees one call through before it starts the next, so it may be waiting for the warp
-    /// that it answered last.
+    /// The host sees one call through before it starts the next. So once it has left a warp
+    /// waiting, several are calling, and it may itself be waiting for another of them.
     pub fn may_be_busy_elsewhere(&self) -> bool {
-        self.last_answered.is_some() && self.last_answered != self.awaited
+        self.has_timed_out
     }
 
     /// Whether the host has changed what a warp waits for. If so, the device sees it from now on.
@@ -83,11 +83,12 @@ impl HostView {
         let Some(address) = answered else { return false };
         self.seen.remove(&address);
         self.unanswered.remove(&address);
-        (self.awaited, self.last_answered) = (None, answered);
+        self.awaited = None;
         true
     }
 
     pub fn stop_waiting(&mut self) {
         self.unanswered.extend(self.awaited.take());
+        self.has_timed_out = true;
     }
 }
