@@ -100,6 +100,7 @@ fn switch_block_to(team: Team, size: u32) {
 
 #[inline(always)]
 fn hand_to_workers(region: &Region, size: u32) {
+    leave_aligned_region();
     let shared = begin_sharing(region.body.capture_count);
     let mut index = 0;
     while let Some(capture) = region.body.capture(index) {
@@ -107,8 +108,6 @@ fn hand_to_workers(region: &Region, size: u32) {
         unsafe { shared.add(index).write(capture) };
         index += 1;
     }
-    // Until OpenMPOpt has written the workers' loop, it would otherwise take the entry for dead.
-    arch::let_escape(region.worker_entry.map_or(core::ptr::null(), |entry| entry as *const ()));
     NEXT_REGION.set(region.worker_entry);
     team::set_partial_size(size);
     team::set_outermost(Team::Partial);
@@ -170,7 +169,15 @@ pub fn work_until_dismissed() {
     }
 }
 
+/// OpenMPOpt may take the main thread's code for code that the whole block runs in step, and then
+/// decide that the workers never see its stores. Any call that it cannot see into prevents that.
+#[inline(always)]
+fn leave_aligned_region() {
+    arch::forbid_spmd_rewrite();
+}
+
 pub fn dismiss_workers() {
+    leave_aligned_region();
     NEXT_REGION.set(None);
     arch::block_barrier();
 }
