@@ -79,8 +79,9 @@ define i1 @__kmpc_not_until_inlined(i1 %value) noinline nounwind willreturn memo
   ret i1 %not
 }
 
+; LLVM discounts a use by `llvm.fake.use` or in an operand bundle.
 define void @__devicertl_let_escape(ptr %function) alwaysinline {
-  call void (...) @llvm.fake.use(ptr %function)
+  call void asm sideeffect "", "X"(ptr %function) nosync nounwind willreturn memory(inaccessiblemem: readwrite) "llvm.assume"="ompx_no_call_asm"
   ret void
 }
 ; OpenMPOpt cannot see into assembly; the assumption tells it that no parallel region hides there.
