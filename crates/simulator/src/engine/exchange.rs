@@ -163,6 +163,23 @@ fn dpp_source(control: u64, lane: u64) -> Option<u64> {
     }
 }
 
+impl Group {
+    /// Readies the lanes that are no longer `offering`. Lanes at one position can wait with
+    /// different member masks, so those may be only a part of the group, which is then returned.
+    fn split_off_done(&mut self, offering: Mask) -> Option<Self> {
+        let done = self.mask & !offering;
+        if self.wait != Wait::Lanes || done == 0 {
+            return None;
+        }
+        if done == self.mask {
+            self.wait = Wait::Ready;
+            return None;
+        }
+        self.mask &= offering;
+        Some(Self { mask: done, wait: Wait::Ready, ..self.clone() })
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -186,22 +203,5 @@ mod tests {
             [4, 5, 6, 7].map(|lane| dpp_source(0b00_01_10_11, lane)),
             [7, 6, 5, 4].map(Some)
         );
-    }
-}
-
-impl Group {
-    /// Readies the lanes that are no longer `offering`. Lanes at one position can wait with
-    /// different member masks, so those may be only a part of the group, which is then returned.
-    fn split_off_done(&mut self, offering: Mask) -> Option<Self> {
-        let done = self.mask & !offering;
-        if self.wait != Wait::Lanes || done == 0 {
-            return None;
-        }
-        if done == self.mask {
-            self.wait = Wait::Ready;
-            return None;
-        }
-        self.mask &= offering;
-        Some(Self { mask: done, wait: Wait::Ready, ..self.clone() })
     }
 }
