@@ -1,10 +1,12 @@
 //! Descriptions of the GPU families, read from the TOML files beside this crate.
 
 mod arch;
+mod capabilities;
 mod compute_unit;
 mod family;
 
 pub use arch::Arch;
+pub use capabilities::{AddressSpaces, Capabilities, Scopes};
 pub use compute_unit::ComputeUnit;
 pub use family::{ArchGroup, Description, Family};
 

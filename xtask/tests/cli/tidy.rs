@@ -19,6 +19,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("pipeline-config", &["targets"]),
     ("targets", &[]),
     ("llvm", &[]),
+    ("abi", &[]),
     ("devicertl", &[]),
     ("stand-in", &[]),
 ];

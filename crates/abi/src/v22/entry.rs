@@ -1,0 +1,97 @@
+//! The entry points whose calls are taken apart, and the names of others that are looked for.
+//!
+//! `location` is an `ident_t`, and `thread` what `__kmpc_global_thread_num` returned.
+
+use crate::call::calls;
+
+pub const TARGET_DEINIT: &str = "__kmpc_target_deinit";
+pub const GLOBAL_THREAD_NUM: &str = "__kmpc_global_thread_num";
+pub const HARDWARE_THREAD_ID: &str = "__kmpc_get_hardware_thread_id_in_block";
+pub const HARDWARE_NUM_THREADS: &str = "__kmpc_get_hardware_num_threads_in_block";
+pub const BARRIER: &str = "__kmpc_barrier";
+pub const ALIGNED_BARRIER: &str = "__kmpc_barrier_simple_spmd";
+pub const FOR_STATIC_FINI: &str = "__kmpc_for_static_fini";
+pub const DISTRIBUTE_STATIC_FINI: &str = "__kmpc_distribute_static_fini";
+pub const REDUCTION_BUFFER: &str = "__kmpc_reduction_get_fixed_buffer";
+pub const SHUFFLE_32: &str = "__kmpc_shuffle_int32";
+pub const SHUFFLE_64: &str = "__kmpc_shuffle_int64";
+pub const ACTIVE_LANES: &str = "__kmpc_warp_active_thread_mask";
+/// Ours: `__kmpc_copyprivate` with one more argument, a table of each variable's size.
+pub const SIZED_COPYPRIVATE: &str = "__devicertl_copyprivate";
+
+/// What [`Parallel::num_threads`] is without a `num_threads` clause.
+pub const DEFAULT_NUM_THREADS: i64 = -1;
+
+calls! {
+    /// The start of a kernel.
+    TargetInit = ["__kmpc_target_init"] { environment, launch_environment }
+
+    /// A `parallel` construct.
+    Parallel = ["__kmpc_parallel_60"] {
+        location,
+        thread,
+        if_clause,
+        num_threads,
+        proc_bind,
+        /// The outlined body. Two pointers to thread numbers precede its captures.
+        region,
+        /// What the workers of a generic kernel call in its place.
+        wrapper,
+        captures,
+        capture_count,
+        strict,
+    }
+
+    /// The start of a `for` with a static schedule. `last` to `stride` point to its results.
+    ForStaticInit = [
+        "__kmpc_for_static_init_4",
+        "__kmpc_for_static_init_4u",
+        "__kmpc_for_static_init_8",
+        "__kmpc_for_static_init_8u",
+    ] { location, thread, schedule, last, lower, upper, stride, increment, chunk }
+
+    /// As [`ForStaticInit`], for `distribute`.
+    DistributeStaticInit = [
+        "__kmpc_distribute_static_init_4",
+        "__kmpc_distribute_static_init_4u",
+        "__kmpc_distribute_static_init_8",
+        "__kmpc_distribute_static_init_8u",
+    ] { location, thread, schedule, last, lower, upper, stride, increment, chunk }
+
+    /// A reduction among the threads of a team. It returns 1 in the thread that holds the result.
+    ParallelReduce = ["__kmpc_nvptx_parallel_reduce_nowait_v2"] {
+        location,
+        bytes,
+        /// An array of pointers to the thread's copies.
+        list,
+        shuffle_and_reduce,
+        copy_between_warps,
+    }
+
+    /// As [`ParallelReduce`], among teams, through the slots of a buffer.
+    TeamsReduce = ["__kmpc_nvptx_teams_reduce_nowait_v2"] {
+        location,
+        buffer,
+        slots,
+        bytes,
+        list,
+        shuffle_and_reduce,
+        copy_between_warps,
+        copy_to_slot,
+        reduce_to_slot,
+        copy_from_slot,
+        reduce_from_slot,
+    }
+
+    /// A `copyprivate` clause. `list` is an array of pointers to the variables.
+    Copyprivate = ["__kmpc_copyprivate"] { location, thread, list_bytes, list, copy, is_source }
+
+    /// Room for a local variable that other threads may reach.
+    AllocShared = ["__kmpc_alloc_shared"] { bytes }
+    FreeShared = ["__kmpc_free_shared"] { block, bytes }
+}
+
+/// Whether a loop's entry point, such as `__kmpc_for_static_init_4u`, takes a signed counter.
+pub fn has_signed_counter(name: &str) -> bool {
+    !name.ends_with('u')
+}

@@ -1,0 +1,5 @@
+//! The ABI of clang, flang and libomptarget 22.
+
+pub mod entry;
+pub mod environment;
+pub mod schedule;
