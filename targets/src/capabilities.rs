@@ -13,6 +13,16 @@ pub struct Capabilities {
     pub scopes: Scopes,
     /// The hardware barriers that a team can tell apart.
     pub barriers: u32,
+    /// Whether a barrier orders the memory accesses around it without the help of fences.
+    pub barriers_order_memory: bool,
+    /// What a flat null pointer becomes in the shared and the private address space.
+    pub null_offset: u32,
+    /// The alignment of every variadic argument, if it is not that of the argument's type.
+    pub variadic_alignment: Option<u64>,
+    pub structor_kernels: StructorKernels,
+    pub driver: Driver,
+    /// One for each wave size.
+    typical_gpus: Vec<Gpu>,
     /// The first architecture, in the family's list, whose lanes make progress on their own.
     independent_threads_from: Option<String>,
 }
@@ -33,6 +43,31 @@ pub struct AddressSpaces {
 pub struct Scopes {
     pub team: String,
     pub device: String,
+}
+
+/// The kernels that code generation adds to run global constructors and destructors.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StructorKernels {
+    pub init: String,
+    pub fini: String,
+}
+
+/// The interface through which libomptarget reaches the GPU.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Driver {
+    Hsa,
+    Cuda,
+}
+
+/// The size of a GPU, from which libomptarget chooses a launch's shape.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Gpu {
+    pub wave_size: u32,
+    pub compute_units: u32,
+    pub threads_per_unit: u32,
 }
 
 impl Family {
@@ -61,6 +96,12 @@ impl Arch {
         !self.is_at_least(self.capabilities().independent_threads_from.as_deref())
     }
 
+    /// A large GPU of this family and wave size.
+    pub fn typical_gpu(self) -> Gpu {
+        let mut gpus = self.capabilities().typical_gpus.iter();
+        *gpus.find(|gpu| gpu.wave_size == self.wave_size).expect("each wave size has one")
+    }
+
     /// Whether `first` is this architecture or precedes it in the family's list.
     fn is_at_least(self, first: Option<&str>) -> bool {
         let family = Self::all().filter(|arch| arch.family == self.family);
@@ -71,6 +112,11 @@ impl Arch {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_architecture_has_a_typical_gpu() {
+        assert!(Arch::all().all(|arch| arch.typical_gpu().threads_per_unit >= 1024));
+    }
 
     #[test]
     fn lanes_are_independent_only_from_volta_on() {

@@ -6,7 +6,7 @@ mod compute_unit;
 mod family;
 
 pub use arch::Arch;
-pub use capabilities::{AddressSpaces, Capabilities, Scopes};
+pub use capabilities::{AddressSpaces, Capabilities, Driver, Gpu, Scopes, StructorKernels};
 pub use compute_unit::ComputeUnit;
 pub use family::{ArchGroup, Description, Family};
 
