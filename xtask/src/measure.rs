@@ -1,9 +1,10 @@
 //! Turns a path into figures, with the tools that the `report` crate leaves to its caller.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
-use driver::{IoContext, Observer, RuntimeDir, inspect};
+use driver::{Observer, RuntimeDir, inspect};
+use fs_err as fs;
 use report::{Document, Report, RuntimeModule};
 use targets::Family;
 
@@ -30,7 +31,7 @@ fn runtime(path: &Path, observer: Observer<'_>) -> Result<Report> {
     let mut report = Report::named_after(folder.path());
     for family in Family::ALL.into_iter().filter(|&family| folder.family_folder(family).is_dir()) {
         let bitcode = folder.bitcode(family);
-        let bytes = fs::metadata(&bitcode).cannot("read", &bitcode)?.len();
+        let bytes = fs::metadata(&bitcode)?.len();
         let inventory = inspect::inventory(family, bitcode, observer)?;
         report.runtimes.push(RuntimeModule::new(family, bytes, inventory));
     }

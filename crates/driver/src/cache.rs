@@ -2,17 +2,17 @@
 //! renamed into place whole and checked when it is read, so a damaged one is only a miss.
 
 use std::{
-    fs,
-    io::Write,
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
-use crate::{IoContext, Result, files, toolchain};
+use fs_err as fs;
+
+use crate::{Error, Result, files, toolchain};
 
 /// Builds of the runtime are small, but every edit makes one.
 const KEPT_FILES: usize = 200;
 const CHECKSUM: &str = "checksum";
-const MAKE_CACHE: &str = "write to the cache (DEVICERTL_CACHE_DIR moves it)";
 
 pub(crate) struct Cache(PathBuf);
 
@@ -20,7 +20,7 @@ impl Cache {
     pub fn open() -> Result<Self> {
         let root = toolchain::cache_folder()?;
         for part in ["files", "folders"] {
-            fs::create_dir_all(root.join(part)).cannot(MAKE_CACHE, &root)?;
+            fs::create_dir_all(root.join(part)).map_err(Error::Cache)?;
         }
         Ok(Self(root))
     }
@@ -39,7 +39,7 @@ impl Cache {
             entry.persist(folder.join(key))?;
             fs::read_dir(&folder)
         };
-        let mut entries: Vec<_> = write().cannot(MAKE_CACHE, &folder)?.flatten().collect();
+        let mut entries: Vec<_> = write().map_err(Error::Cache)?.flatten().collect();
         entries.sort_by_cached_key(|entry| entry.metadata().and_then(|it| it.modified()).ok());
         // Another build may be pruning too.
         entries.iter().rev().skip(KEPT_FILES).for_each(|old| _ = fs::remove_file(old.path()));
@@ -60,10 +60,10 @@ impl Cache {
         // The compiler of a killed build may still be writing to its own draft.
         _ = files::remove(&drafts);
         files::create_folder(&drafts)?;
-        let draft = tempfile::tempdir_in(&drafts).cannot(MAKE_CACHE, &drafts)?;
+        let draft = tempfile::tempdir_in(&drafts).map_err(Error::Cache)?;
         fill(draft.path())?;
         files::remove(&folder)?;
-        fs::rename(draft.path(), &folder).cannot(MAKE_CACHE, &folder)?;
+        fs::rename(draft.path(), &folder).map_err(Error::Cache)?;
         files::write(&entry.join(CHECKSUM), folder_checksum(&folder)?.as_bytes())?;
         Ok(folder)
     }
@@ -76,7 +76,7 @@ fn checksum_of(key: &str, bytes: &[u8]) -> String {
 fn folder_checksum(folder: &Path) -> Result<String> {
     let mut checksums = Vec::new();
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
-        let entry = entry.map_err(Into::into).cannot("read", folder)?;
+        let entry = entry.map_err(io::Error::from)?;
         if entry.file_type().is_file() {
             let name = entry.file_name().to_string_lossy().into_owned();
             checksums.push((name, files::sha256(&files::read(entry.path())?)));

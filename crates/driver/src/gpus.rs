@@ -3,12 +3,12 @@
 use targets::Arch;
 use xshell::{Shell, cmd};
 
-use crate::toolchain::{Clang, Problem};
+use crate::{ToolchainError, toolchain::Clang};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Toolchain(#[from] Problem),
+    Toolchain(#[from] ToolchainError),
     #[error("cannot ask for this machine's GPUs: {0}")]
     Shell(#[from] xshell::Error),
     #[error(transparent)]

@@ -1,6 +1,6 @@
 //! Has other processes read code for a report, so that a damaged file cannot crash the tool.
 
-use std::{env, io::Write, path::PathBuf};
+use std::path::PathBuf;
 
 use llvm::Inventory;
 use pipeline_config::{Plan, Settings, Stage};
@@ -9,7 +9,7 @@ use targets::Family;
 use xshell::{Shell, cmd};
 
 use crate::{
-    Error, IoContext, Observer, Result,
+    Error, Observer, Result,
     toolchain::{Clang, Vendors},
     worker::{Job, Worker},
 };
@@ -23,9 +23,8 @@ pub fn disassemble(family: Family, image: &[u8], observer: Observer<'_>) -> Resu
             (Vendors::find().cuda_tool("nvdisasm")?, ["-c", "--no-dataflow"].as_slice())
         }
     };
-    let file =
-        tempfile::NamedTempFile::new().and_then(|mut file| file.write_all(image).map(|()| file));
-    let file = file.cannot("write a file in", env::temp_dir())?;
+    let file = tempfile::NamedTempFile::new()?;
+    fs_err::write(&file, image)?;
     let (shell, path) = (Shell::new()?, file.path());
     let command = cmd!(shell, "{tool} {flags...} {path}");
     observer.command(&command);

@@ -1,91 +1,41 @@
 //! Finds the tools that the stages and users' programs need.
 
 use std::{
-    env, fs,
+    env,
     path::{Path, PathBuf},
 };
 
 use etcetera::BaseStrategy;
 use xshell::{Shell, cmd};
 
-use crate::{Observer, Result, files};
-
-/// The release of Rust whose LLVM the tool links to, as in `rust-toolchain.toml`.
-pub const RUST_RELEASE: &str = "1.95.0";
-/// The one major version of LLVM and clang whose bitcode and device ABI the runtime has.
-pub const LLVM_MAJOR: u32 = 22;
-
-#[derive(Debug, thiserror::Error)]
-pub enum Problem {
-    #[error("there is no home folder; set DEVICERTL_HOME and DEVICERTL_CACHE_DIR")]
-    NoHome,
-    #[error(
-        "cannot run `{0}`, which compiles the runtime; install rustup (https://rustup.rs), then run \
-         `rustup toolchain install {RUST_RELEASE} --component rust-src`"
-    )]
-    NoRust(String),
-    #[error(
-        "the runtime needs Rust {RUST_RELEASE} with LLVM {LLVM_MAJOR}, but `{rustc}` is {found}; run \
-         `rustup toolchain install {RUST_RELEASE} --component rust-src`, or point RUSTC at that release"
-    )]
-    WrongRust { rustc: String, found: String },
-    #[error(
-        "the runtime needs the source of Rust's `core` in {}, and rustup could not add it; run \
-         `rustup component add rust-src --toolchain {RUST_RELEASE}`, or install your system's \
-         rust-src package\n{cause}",
-        library.display()
-    )]
-    NoRustSource { library: PathBuf, cause: String },
-    #[error(
-        "cannot find clang {LLVM_MAJOR}; run `devicertl setup clang`, or point DEVICERTL_CLANG at it"
-    )]
-    NoClang,
-    #[error("DEVICERTL_CLANG is {}, which does not run as a clang; correct it or unset it", .0.display())]
-    NotClang(PathBuf),
-    #[error(
-        "{} is clang {version}, but bitcode and the device ABI change with each major version, and \
-         the runtime has those of clang {LLVM_MAJOR}; run `devicertl setup clang`, or point \
-         DEVICERTL_CLANG at a clang {LLVM_MAJOR}",
-        path.display()
-    )]
-    WrongClang { path: PathBuf, version: String },
-    #[error("{} is missing; run `devicertl setup {part}`", path.display())]
-    NoLlvmTool { path: PathBuf, part: &'static str },
-    #[error("cannot find CUDA's ptxas; run `devicertl setup cuda`, or set CUDA_PATH")]
-    NoCuda,
-}
+pub use crate::versions::{LLVM_MAJOR, RUST_RELEASE};
+use crate::{Observer, Result, ToolchainError, files};
 
 /// Where `setup` installs tools: `$DEVICERTL_HOME`, or `devicertl` in the user's data folder.
-pub fn home() -> Result<PathBuf, Problem> {
+pub fn home() -> Result<PathBuf, ToolchainError> {
     own_folder("DEVICERTL_HOME", |folders| folders.data_dir())
 }
 
 /// `$DEVICERTL_CACHE_DIR`, or `devicertl` in the user's cache folder.
-pub fn cache_folder() -> Result<PathBuf, Problem> {
+pub fn cache_folder() -> Result<PathBuf, ToolchainError> {
     own_folder("DEVICERTL_CACHE_DIR", |folders| folders.cache_dir())
 }
 
 fn own_folder(
     variable: &str,
     parent: fn(etcetera::base_strategy::Xdg) -> PathBuf,
-) -> Result<PathBuf, Problem> {
+) -> Result<PathBuf, ToolchainError> {
     let standard = || Some(parent(etcetera::base_strategy::Xdg::new().ok()?).join("devicertl"));
-    path_variable(variable).or_else(standard).ok_or(Problem::NoHome)
+    path_variable(variable).or_else(standard).ok_or(ToolchainError::NoHome)
 }
 
 fn path_variable(name: &str) -> Option<PathBuf> {
     std::path::absolute(env::var_os(name)?).ok()
 }
 
-/// The real file that the command `name` runs.
-pub fn on_path(name: impl AsRef<Path>) -> Option<PathBuf> {
-    let name = name.as_ref();
-    if name.components().count() > 1 {
-        return fs::canonicalize(name).ok();
-    }
-    let path = env::var_os("PATH")?;
-    let found = env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file());
-    fs::canonicalize(found?).ok()
+/// The file of this very tool, which also serves as a stage's worker and as clang's linkers.
+pub fn own_path() -> Result<PathBuf, ToolchainError> {
+    env::current_exe().map_err(ToolchainError::NoOwnPath)
 }
 
 /// The Rust that compiles the runtime.
@@ -106,10 +56,11 @@ impl Rust {
         let ask_sysroot = || cmd!(shell, "{rustc} --print sysroot").env("RUSTUP_AUTO_INSTALL", "0");
         let pinned = ask_sysroot().env("RUSTUP_TOOLCHAIN", RUST_RELEASE).ignore_stderr().read();
         let sysroot = pinned.or_else(|_| ask_sysroot().ignore_stderr().read());
-        let sysroot = PathBuf::from(sysroot.map_err(|_| Problem::NoRust(rustc.into()))?);
+        let sysroot = PathBuf::from(sysroot.map_err(|_| ToolchainError::NoRust(rustc.into()))?);
         let real_rustc = sysroot.join("bin/rustc");
-        let about =
-            cmd!(shell, "{real_rustc} -vV").read().map_err(|_| Problem::NoRust(rustc.into()))?;
+        let about = cmd!(shell, "{real_rustc} -vV")
+            .read()
+            .map_err(|_| ToolchainError::NoRust(rustc.into()))?;
         let field =
             |name| about.lines().find_map(|line| line.strip_prefix(name)).unwrap_or("unknown");
         let (release, llvm_version) = (field("release: "), field("LLVM version: "));
@@ -118,7 +69,7 @@ impl Rust {
             |release: &'_ str| release.rsplit_once('.').map(|(series, _)| series.to_owned());
         if series(release) != series(RUST_RELEASE) || major(llvm_version) != Some(LLVM_MAJOR) {
             let found = format!("Rust {release} with LLVM {llvm_version}");
-            return Err(Problem::WrongRust { rustc: rustc.into(), found }.into());
+            return Err(ToolchainError::WrongRust { rustc: rustc.into(), found }.into());
         }
         Ok(Self { sysroot, version: field("rustc ").into(), llvm_version: llvm_version.into() })
     }
@@ -155,7 +106,7 @@ impl Rust {
             Ok(_) => "rustup put it somewhere else".to_owned(),
             Err(error) => error.to_string(),
         };
-        Err(Problem::NoRustSource { library: self.library_source(), cause }.into())
+        Err(ToolchainError::NoRustSource { library: self.library_source(), cause }.into())
     }
 }
 
@@ -168,16 +119,17 @@ pub struct Clang {
 
 impl Clang {
     /// `$DEVICERTL_CLANG`, or else the first clang of the right version in the usual places.
-    pub fn find() -> Result<Self, Problem> {
+    pub fn find() -> Result<Self, ToolchainError> {
         if let Some(chosen) = env::var_os("DEVICERTL_CLANG").filter(|chosen| !chosen.is_empty()) {
-            return Self::at(Path::new(&chosen)).unwrap_or(Err(Problem::NotClang(chosen.into())));
+            return Self::at(Path::new(&chosen))
+                .unwrap_or(Err(ToolchainError::NotClang(chosen.into())));
         }
         let usual =
             [format!("clang-{LLVM_MAJOR}"), format!("/usr/lib/llvm-{LLVM_MAJOR}/bin/clang")];
         let installed = home().map(|home| home.join("llvm/bin/clang"));
         let candidates =
             usual.map(PathBuf::from).into_iter().chain(installed).chain(["clang".into()]);
-        let mut outcome = Err(Problem::NoClang);
+        let mut outcome = Err(ToolchainError::NoClang);
         for found in candidates.filter_map(|candidate| Self::at(&candidate)) {
             outcome = found;
             if outcome.is_ok() {
@@ -188,8 +140,9 @@ impl Clang {
     }
 
     /// The clang that `command` runs, if it runs one.
-    pub fn at(command: &Path) -> Option<Result<Self, Problem>> {
-        let (path, shell) = (on_path(command)?, Shell::new().ok()?);
+    pub fn at(command: &Path) -> Option<Result<Self, ToolchainError>> {
+        let (path, shell) =
+            (which::CanonicalPath::new(command).ok()?.into_path_buf(), Shell::new().ok()?);
         // It is asked where it is, in case `path` is a wrapper such as ccache.
         let about = cmd!(shell, "{command} --version").ignore_stderr().read().ok()?;
         let version = about.split_once("lang version ")?.1.split_whitespace().next()?.to_owned();
@@ -198,15 +151,15 @@ impl Clang {
             Some(LLVM_MAJOR) => {
                 Ok(Self { bin: bin.map_or(path.parent()?, Path::new).into(), version })
             }
-            _ => Err(Problem::WrongClang { path, version }),
+            _ => Err(ToolchainError::WrongClang { path, version }),
         })
     }
 
     /// A program beside clang: `clang`, `clang++`, `flang`, `ld.lld`, `llvm-objdump`.
-    pub fn tool(&self, name: &str) -> Result<PathBuf, Problem> {
+    pub fn tool(&self, name: &str) -> Result<PathBuf, ToolchainError> {
         let path = self.bin.join(name);
         let part = if name.starts_with("flang") { "flang" } else { "clang" };
-        if path.is_file() { Ok(path) } else { Err(Problem::NoLlvmTool { path, part }) }
+        if path.is_file() { Ok(path) } else { Err(ToolchainError::NoLlvmTool { path, part }) }
     }
 }
 
@@ -230,8 +183,8 @@ impl Vendors {
             let installed = home().map(|home| home.join(name));
             path_variable(variable).into_iter().chain(installed).chain([usual.into()])
         };
-        let around_ptxas =
-            on_path("ptxas").and_then(|ptxas| Some(ptxas.ancestors().nth(2)?.into()));
+        let on_path = which::CanonicalPath::new("ptxas").ok();
+        let around_ptxas = on_path.and_then(|ptxas| Some(ptxas.ancestors().nth(2)?.into()));
         let mut cuda = prefixes("CUDA_PATH", "cuda", "/usr/local/cuda").chain(around_ptxas);
         let mut rocm = prefixes("ROCM_PATH", "rocm", "/opt/rocm").flat_map(|prefix| {
             ["lib/amdgcn/bitcode", "amdgcn/bitcode"].map(|folder| prefix.join(folder))
@@ -243,7 +196,7 @@ impl Vendors {
     }
 
     /// A program of the CUDA toolkit: `ptxas`, `nvdisasm`.
-    pub fn cuda_tool(&self, name: &str) -> Result<PathBuf, Problem> {
-        Ok(self.cuda.as_ref().ok_or(Problem::NoCuda)?.join("bin").join(name))
+    pub fn cuda_tool(&self, name: &str) -> Result<PathBuf, ToolchainError> {
+        Ok(self.cuda.as_ref().ok_or(ToolchainError::NoCuda)?.join("bin").join(name))
     }
 }

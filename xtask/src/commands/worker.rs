@@ -5,7 +5,7 @@ use std::{io, process::ExitCode};
 use crate::ui::Ui;
 
 pub fn run(ui: &Ui) -> anyhow::Result<ExitCode> {
-    let answer = driver::worker::serve(&io::read_to_string(io::stdin())?);
+    let answer = driver::serve_worker(&io::read_to_string(io::stdin())?);
     ui.print(format_args!("\n{answer}"));
     Ok(ExitCode::SUCCESS)
 }

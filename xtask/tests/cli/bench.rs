@@ -48,7 +48,7 @@ fn every_variant_is_measured_and_a_baseline_can_be_reused() {
     let again = |args| bench(devicertl(), args).arg("--baseline").arg(first.join("bench.json"));
     again("--kernel dot --arch gfx90a --variant bare --no-simulate --out-dir=/dev/null/x")
         .assert()
-        .stderr_eq("error: cannot create /dev/null/x[..]\n");
+        .stderr_eq("error: failed to create directory `/dev/null/x`[..]\n");
     again("--kernel dot --arch gfx90a --variant bare --no-simulate")
         .assert()
         .success()

@@ -317,7 +317,7 @@ fn a_program_without_ir_is_told_how_to_get_it() {
 #[test]
 fn bad_input_gets_a_message() {
     let source = "examples/kernels/saxpy.c";
-    Outcome::of(run("sm_90").arg("absent.c")).says(1, &["cannot read", "absent.c"]);
+    Outcome::of(run("sm_90").arg("absent.c")).says(1, &["`absent.c`: No such file"]);
     Outcome::of(run("sm_90").arg("examples")).says(1, &["examples is not a file"]);
     Outcome::of(run("sm_90").arg("Cargo.toml")).says(1, &["cannot start", "Cargo.toml"]);
     Outcome::of(run("sm_90").args(["--cflags=-g", "/bin/true"])).says(1, &["apply to a source"]);

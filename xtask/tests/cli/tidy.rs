@@ -13,8 +13,8 @@ use crate::support::root;
 /// Each crate, and the crates of the workspace that it may use.
 const LAYERS: &[(&str, &[&str])] = &[
     ("xtask", &["driver", "report", "simulator", "pipeline-config", "targets", "llvm"]),
-    ("driver", &["pipeline-config", "targets", "llvm"]),
-    ("report", &["targets", "llvm"]),
+    ("driver", &["abi", "pipeline-config", "targets", "llvm"]),
+    ("report", &["abi", "targets", "llvm"]),
     ("simulator", &["targets", "llvm"]),
     ("pipeline-config", &["targets"]),
     ("targets", &[]),

@@ -1,11 +1,11 @@
 //! Builds the runtime for one family: from the cache, or through the three stages.
 
 use std::{
-    env, fs,
     path::{Path, PathBuf},
     time::Instant,
 };
 
+use fs_err as fs;
 use pipeline_config::{Source, Stage};
 use targets::Family;
 
@@ -16,11 +16,12 @@ use super::{
     user_sources::Translator,
 };
 use crate::{
-    Error, IoContext, Result,
+    Error, Result,
     exports::ExportList,
     files, manifest,
     sources::Sources,
     timings::{PassTime, StageTime},
+    toolchain,
     worker::{Job, Worker},
 };
 
@@ -60,8 +61,7 @@ impl<'a> FamilyBuild<'a> {
         let builtin = plan.runtime.builtin.then_some(&session.sources);
         let sources_hash = files::sha256_of(&(builtin, module_hashes));
         // The tool's own file stands for its lowering and checks, which change without a new version.
-        let tool =
-            env::current_exe().and_then(fs::metadata).cannot("find", "the running program")?;
+        let tool = fs::metadata(toolchain::own_path()?)?;
         let tools = (session.tools(), tool.len(), tool.modified().ok());
         let cache_key =
             files::sha256_of(&(family, debug, &sources_hash, &list, session.settings(), tools));

@@ -7,7 +7,7 @@ pub(crate) mod output;
 mod rustc;
 mod user_sources;
 
-use std::{collections::BTreeMap, env, path::Path, thread};
+use std::{collections::BTreeMap, path::Path, thread};
 
 use pipeline_config::Plan;
 use serde_json::json;
@@ -18,7 +18,7 @@ use self::{
     user_sources::Language,
 };
 use crate::{
-    Error, IoContext, Observer, Result, RuntimeDir,
+    Error, Observer, Result, RuntimeDir,
     cache::Cache,
     files,
     manifest::Manifest,
@@ -130,8 +130,7 @@ impl<'a> Session<'a> {
         work: impl Fn(&FamilyBuild<'_>, &Path) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let work = |family| {
-            let scratch = tempfile::Builder::new().prefix("devicertl-").tempdir();
-            let scratch = scratch.cannot("create a folder in", env::temp_dir())?;
+            let scratch = files::scratch_folder()?;
             let outcome = FamilyBuild::new(self, family).and_then(|it| work(&it, scratch.path()));
             self.observer.0(crate::Event::Done(family));
             outcome

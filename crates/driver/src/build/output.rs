@@ -2,18 +2,19 @@
 
 use std::{
     collections::BTreeMap,
-    env, fs,
+    env,
     io::{self, Cursor},
     path::{Path, PathBuf},
 };
 
 use ar_archive_writer::{ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, ObjectReader};
+use fs_err as fs;
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use targets::Family;
 
 use super::family::Built;
 use crate::{
-    IoContext, Result, RuntimeDir, config_file, files, manifest::Manifest, toolchain::Vendors,
+    Error, Result, RuntimeDir, config_file, files, manifest::Manifest, toolchain::Vendors,
 };
 
 /// Contents by path in the folder.
@@ -75,7 +76,7 @@ fn archive(built: &Built) -> Result<Vec<u8>> {
         false,
         None,
     )
-    .cannot("write", RuntimeDir::ARCHIVE)?;
+    .map_err(|cause| Error::Write { path: RuntimeDir::ARCHIVE.into(), cause })?;
     Ok(archive.into_inner())
 }
 
@@ -85,7 +86,7 @@ fn archive(built: &Built) -> Result<Vec<u8>> {
 /// that whenever the process dies the folder is wholly the old build or wholly the new one.
 pub(crate) fn publish(folder: &RuntimeDir, manifest: &Manifest, mut files: Files) -> Result<bool> {
     files::create_folder(folder.path())?;
-    let path = fs::canonicalize(folder.path()).cannot("find", folder.path())?;
+    let path = fs::canonicalize(folder.path())?;
     let _lock = files::lock(&path.join(LOCK))?;
     let old = Manifest::read(folder).ok();
     // Left alone, the files keep their times, and nothing that depends on them is rebuilt.
@@ -98,8 +99,7 @@ pub(crate) fn publish(folder: &RuntimeDir, manifest: &Manifest, mut files: Files
     let prefix = format!(".{}-draft-", path.file_name().unwrap_or_default().display());
     [parent, &path].iter().for_each(|place| remove_drafts(place, &prefix));
     let draft_in = |place: &Path| {
-        let draft = tempfile::Builder::new().prefix(&prefix).tempdir_in(place);
-        let draft = draft.cannot("create a folder in", place)?;
+        let draft = tempfile::Builder::new().prefix(&prefix).tempdir_in(place)?;
         files
             .iter()
             .try_for_each(|(name, bytes)| write_durably(&draft.path().join(name), bytes))?;
@@ -124,7 +124,7 @@ pub(crate) fn publish(folder: &RuntimeDir, manifest: &Manifest, mut files: Files
     for name in listed.chain([RuntimeDir::MANIFEST]) {
         let target = path.join(name);
         target.parent().map_or(Ok(()), files::create_folder)?;
-        fs::rename(draft.path().join(name), &target).cannot("replace", &target)?;
+        fs::rename(draft.path().join(name), &target)?;
     }
     Ok(true)
 }
@@ -163,7 +163,7 @@ fn swap(draft: &Path, folder: &Path, others: &[PathBuf]) -> io::Result<()> {
 /// A full disk may not be reported until the data is flushed.
 fn write_durably(path: &Path, bytes: &[u8]) -> Result<()> {
     files::write(path, bytes)?;
-    fs::File::open(path).and_then(|file| file.sync_data()).cannot("write", path)
+    Ok(fs::File::open(path)?.sync_data()?)
 }
 
 /// Clears away what killed builds left. One that cannot be removed does no harm.

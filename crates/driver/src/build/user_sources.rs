@@ -1,11 +1,12 @@
 //! The user's own runtime sources, each as a module for one family.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
+use fs_err as fs;
 use targets::Family;
 use xshell::{Shell, cmd};
 
-use crate::{Error, IoContext, Observer, Result, files, toolchain::Clang};
+use crate::{Error, Observer, Result, files, toolchain::Clang};
 
 const CLANG_FLAGS: &[&str] = &[
     "-nogpulib",
@@ -31,7 +32,7 @@ pub(super) enum Language {
 impl Language {
     /// Also refuses a file that is missing or too large.
     pub fn of(path: &Path) -> Result<Self> {
-        if fs::metadata(path).cannot("read", path)?.len() > llvm::MAX_MODULE_BYTES {
+        if fs::metadata(path)?.len() > llvm::MAX_MODULE_BYTES {
             return Err(llvm::Error::TooLarge { name: path.display().to_string() }.into());
         }
         let extension = path.extension().unwrap_or_default().to_string_lossy();

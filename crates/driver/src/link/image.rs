@@ -2,17 +2,17 @@
 
 use std::{
     cmp::Reverse,
-    fs,
     path::{Path, PathBuf},
 };
 
+use fs_err as fs;
 use pipeline_config::{OptLevel, Plan};
 use targets::Family;
 use xshell::{Shell, cmd};
 
 use super::{Link, job::Outcome};
 use crate::{
-    IoContext, Observer, Result,
+    Observer, Result,
     toolchain::{Clang, Vendors},
 };
 
@@ -48,7 +48,7 @@ impl Linkers {
                 ))?;
             }
             Family::Nvptx => {
-                let text = fs::read(code).cannot("read", code)?;
+                let text = fs::read(code)?;
                 let ptx = String::from_utf8_lossy(&text);
                 let (ptxas, level) = (self.cuda_tool("ptxas")?, ptxas_level(plan, &ptx));
                 let ptxas = cmd!(shell, "{ptxas} -m64 -O{level} -arch {arch} {code}");
@@ -57,7 +57,7 @@ impl Linkers {
                 let has_calls =
                     ptx.lines().any(|it| it.contains(".func") && !it.contains(".extern"));
                 if objects.is_empty() && rest.is_empty() && !has_calls {
-                    fs::write(code, with_shared_memory_packed(&ptx)).cannot("write", code)?;
+                    fs::write(code, with_shared_memory_packed(&ptx))?;
                     observer.run(ptxas.arg("-o").arg(&image))?;
                 } else {
                     let (nvlink, cubin) = (self.cuda_tool("nvlink")?, folder.join("linked.cubin"));
@@ -65,9 +65,9 @@ impl Linkers {
                     // nvlink takes a `.o` file for a host object.
                     let renamed = objects.iter().map(|object| {
                         let renamed = object.with_extension("cubin");
-                        fs::rename(object, &renamed).cannot("rename", object).map(|()| renamed)
+                        fs::rename(object, &renamed).map(|()| renamed)
                     });
-                    let objects = renamed.collect::<Result<Vec<_>>>()?;
+                    let objects = renamed.collect::<Result<Vec<_>, _>>()?;
                     let nvlink =
                         cmd!(shell, "{nvlink} -arch {arch} {cubin} {objects...} {rest...}");
                     observer.run(nvlink.arg("-o").arg(&image))?;

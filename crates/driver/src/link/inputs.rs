@@ -1,15 +1,13 @@
 //! The files of a link, and the members of archives.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
+use fs_err as fs;
 use object::{archive, read::archive::ArchiveFile};
 use serde::{Deserialize, Serialize};
 
 use super::LinkError;
-use crate::{IoContext, Result};
+use crate::Result;
 
 const MAX_INPUT_BYTES: u64 = 2 << 30;
 
@@ -75,11 +73,11 @@ pub(super) fn damaged(name: &str, cause: impl ToString) -> LinkError {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
-    let about = fs::metadata(path).cannot("read", path)?;
+    let about = fs::metadata(path)?;
     if !about.is_file() {
-        return Err(std::io::Error::other("it is not a regular file")).cannot("read", path);
+        return Err(LinkError::NotAFile(path.into()).into());
     } else if about.len() > MAX_INPUT_BYTES {
         return Err(LinkError::TooLarge(path.into()).into());
     }
-    fs::read(path).cannot("read", path)
+    Ok(fs::read(path)?)
 }

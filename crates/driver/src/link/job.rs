@@ -2,17 +2,17 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs,
     path::PathBuf,
 };
 
+use fs_err as fs;
 use llvm::{Context, FileKind, Machine, Module, Rewrite, Severity};
 use pipeline_config::{LinkSettings, Settings, Stage};
 use serde::{Deserialize, Serialize};
 use targets::Family;
 
-use super::{Emit, Link, LinkError, error::readable, resolve::Program};
-use crate::{IoContext, Result, stage, worker::Job};
+use super::{Emit, Link, LinkError, resolve::Program};
+use crate::{Result, error::readable, stage, worker::Job};
 
 /// Where `report` looks for the remarks in an image.
 const REMARKS_SYMBOL: &str = "__devicertl_remarks";
@@ -93,7 +93,7 @@ impl Job for LinkJob {
 
         let write = |name: &str, bytes: &[u8]| {
             let path = folder.join(name);
-            fs::write(&path, bytes).cannot("write", &path).map(|()| path)
+            fs::write(&path, bytes).map(|()| path)
         };
         outcome.code = write(name, &code)?;
         for (index, object) in program.objects.iter().enumerate() {

@@ -1,6 +1,5 @@
 //! The `link` stage: a program's device code and the runtime, optimized together.
 
-mod error;
 pub mod hook;
 mod image;
 mod inputs;
@@ -9,17 +8,18 @@ mod resolve;
 
 use std::{
     ffi::OsString,
-    fs,
     path::{Path, PathBuf},
 };
 
+use fs_err as fs;
 use pipeline_config::{Plan, Stage};
 use serde::{Deserialize, Serialize};
 use targets::Arch;
 
 pub(crate) use self::job::LinkJob;
-pub use self::{error::LinkError, image::Linkers, inputs::Input};
-use crate::{IoContext, Observer, Result, timings::StageTime, worker::Worker};
+pub use self::{image::Linkers, inputs::Input};
+pub use crate::error::LinkError;
+use crate::{Observer, Result, scratch_folder, timings::StageTime, worker::Worker};
 
 /// The form of the stage's output.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -97,7 +97,7 @@ impl Link {
             _ => outcome.code.clone(),
         };
         Ok(Linked {
-            bytes: fs::read(&output).cannot("read", &output)?,
+            bytes: fs::read(&output)?,
             remarks: outcome.remarks,
             time: StageTime { target: self.arch.to_string(), ..time },
         })
@@ -107,8 +107,4 @@ impl Link {
 /// Where `--timings` writes for the output `path`.
 pub fn timings_path(output: &Path) -> PathBuf {
     output.with_added_extension("timings.json")
-}
-
-fn scratch_folder() -> Result<tempfile::TempDir> {
-    tempfile::TempDir::with_prefix("devicertl-").cannot("create a folder in", std::env::temp_dir())
 }

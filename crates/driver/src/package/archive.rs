@@ -7,8 +7,8 @@ use std::{
 
 use xshell::{Shell, cmd};
 
-use super::{Package, Prefix, Problem};
-use crate::{IoContext, Observer, Result, RuntimeDir, files, sources::Sources};
+use super::{Package, Prefix};
+use crate::{Observer, PackageError, Result, RuntimeDir, files, sources::Sources, toolchain};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -38,12 +38,12 @@ pub fn tool_archive(
     let name = format!("devicertl-{VERSION}-{}-{}", env::consts::ARCH, env::consts::OS);
     pack(&name, into, observer, |folder| {
         Prefix { path: folder, force: false }.install(package, observer)?;
-        let (shell, tool) = (Shell::new()?, env::current_exe().cannot("find", "devicertl")?);
+        let (shell, tool) = (Shell::new()?, toolchain::own_path()?);
         shell.copy_file(&tool, shell.create_dir(folder.join("bin"))?.join("devicertl"))?;
         // The tool's rpath starts with ../lib.
         let libraries = observer.run(cmd!(shell, "ldd {tool}"))?;
         let libraries = String::from_utf8_lossy(&libraries);
-        let (name, path) = find_llvm(&libraries).ok_or(Problem::NoLlvm(tool))?;
+        let (name, path) = find_llvm(&libraries).ok_or(PackageError::NoLlvm(tool))?;
         shell.copy_file(path, folder.join("lib").join(name))?;
         Sources::find()?.write_to(&folder.join(Sources::RELEASE_FOLDER))?;
         extras.iter().try_for_each(|(name, text)| files::write(&folder.join(name), text.as_bytes()))
@@ -63,12 +63,12 @@ fn pack(
     fill: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<PathBuf> {
     files::create_folder(into)?;
-    let staging = tempfile::tempdir_in(into).cannot("create a folder in", into)?;
+    let staging = tempfile::tempdir_in(into)?;
     fill(&staging.path().join(name))?;
     let (shell, file) = (Shell::new()?, format!("{name}.tar.gz"));
     shell.change_dir(staging.path());
     observer.run(cmd!(shell, "tar --create --gzip {TAR_FLAGS...} --file {file} {name}"))?;
     let archive = into.join(&file);
-    std::fs::rename(staging.path().join(file), &archive).cannot("write", &archive)?;
+    fs_err::rename(staging.path().join(file), &archive)?;
     Ok(archive)
 }

@@ -3,14 +3,12 @@
 mod archive;
 mod prefix;
 
-use std::path::PathBuf;
-
 pub use self::{
     archive::{runtime_archive, tool_archive},
     prefix::Prefix,
 };
 use crate::{
-    Result, RuntimeDir,
+    PackageError, Result, RuntimeDir,
     build::output::{self, Files},
     files,
     manifest::Manifest,
@@ -18,22 +16,6 @@ use crate::{
 };
 
 const LICENCE: &str = include_str!("../../../../LICENSE");
-
-#[derive(Debug, thiserror::Error)]
-pub enum Problem {
-    #[error("{} disagrees with its manifest; run `devicertl build-devicertl` again", .0.display())]
-    Damaged(PathBuf),
-    #[error("{} belongs to another runtime; add --force to replace it", .0.display())]
-    Occupied(PathBuf),
-    #[error(
-        "the prefix has clang {version} ({}), whose bitcode and device ABI are not those of clang \
-         22; choose the prefix of a clang 22",
-        path.display()
-    )]
-    WrongClang { path: PathBuf, version: String },
-    #[error("ldd finds no libLLVM for {}, so the archive cannot bring it", .0.display())]
-    NoLlvm(PathBuf),
-}
 
 /// The files of a runtime folder, in memory.
 pub struct Package {
@@ -54,7 +36,7 @@ impl Package {
             let path = folder.path().join(name);
             let bytes = is_inside.then(|| files::read(&path).ok()).flatten();
             let bytes = bytes.filter(|bytes| files::sha256(bytes) == *hash);
-            contents.insert(name.clone(), bytes.ok_or(Problem::Damaged(path))?);
+            contents.insert(name.clone(), bytes.ok_or(PackageError::Damaged(path))?);
         }
         let families = Vec::from_iter(manifest.targets.keys().copied());
         for (name, bytes) in output::build_system_files(&families, &vendors)? {

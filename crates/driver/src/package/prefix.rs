@@ -6,20 +6,18 @@
 //! bin/clang.cfg ...    where the vendors' files are, if the package knows
 //! ```
 
-use std::{
-    fs,
-    os::unix::fs::symlink,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
+use fs_err as fs;
+use fs_err::os::unix::fs::symlink;
 use targets::Family;
 
-use super::{Package, Problem};
+use super::Package;
 use crate::{
-    IoContext, Observer, Result, RuntimeDir,
+    Observer, PackageError, Result, RuntimeDir, ToolchainError,
     build::output,
     config_file, files,
-    toolchain::{self, Clang, Vendors},
+    toolchain::{Clang, Vendors},
 };
 
 const CONFIG_HEADING: &str = "# Written by `devicertl install`, which may write it again.\n";
@@ -36,17 +34,17 @@ impl Prefix<'_> {
     }
 
     pub fn install(&self, package: &Package, observer: Observer<'_>) -> Result<()> {
-        if let Some(Err(toolchain::Problem::WrongClang { path, version })) =
+        if let Some(Err(ToolchainError::WrongClang { path, version })) =
             Clang::at(&self.path.join("bin/clang"))
         {
-            return Err(Problem::WrongClang { path, version }.into());
+            return Err(PackageError::WrongClang { path, version }.into());
         }
         let names = Family::ALL.into_iter().flat_map(output::family_files);
         let (wanted, unwanted): (Vec<_>, _) =
             names.partition(|name| package.files.contains_key(name));
         let is_foreign = |name: &&String| self.link(name).exists() && !self.is_linked(name);
         if let Some(name) = wanted.iter().find(is_foreign).filter(|_| !self.force) {
-            return Err(Problem::Occupied(self.link(name)).into());
+            return Err(PackageError::Occupied(self.link(name)).into());
         }
 
         package.write(&self.runtime())?;
@@ -57,7 +55,7 @@ impl Prefix<'_> {
             let link = self.link(name);
             link.parent().map_or(Ok(()), files::create_folder)?;
             files::remove(&link)?;
-            symlink(link_target(name), &link).cannot("create the link", &link)?;
+            symlink(link_target(name), &link)?;
         }
         self.point_at(&package.vendors, observer)
     }

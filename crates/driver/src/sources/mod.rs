@@ -4,14 +4,14 @@ mod tree;
 
 use std::{
     collections::BTreeMap,
-    env, io,
+    env,
     path::{Path, PathBuf},
 };
 
 use serde::Serialize;
 use targets::Family;
 
-use crate::{IoContext, Result, files};
+use crate::{Error, Result, files};
 
 /// A checkout of this project.
 #[derive(Debug, Clone)]
@@ -61,7 +61,7 @@ impl Sources {
             folder.join(Self::CRATE_ROOT).is_file().then_some(folder)
         };
         Ok(Self(match Checkout::find().map(|checkout| checkout.0).or_else(in_release) {
-            Some(root) => tree::read(&root).cannot("read the runtime in", &root)?,
+            Some(root) => tree::read(&root).map_err(|cause| Error::Sources { root, cause })?,
             None => PACKED.iter().map(|&(name, text)| (name.into(), text.into())).collect(),
         }))
     }
@@ -71,8 +71,8 @@ impl Sources {
     }
 
     pub fn text(&self, name: &str) -> Result<&str> {
-        let text = self.0.get(name).ok_or(io::ErrorKind::NotFound.into());
-        text.map(String::as_str).cannot("read", name)
+        let text = self.0.get(name).map(String::as_str);
+        text.ok_or_else(|| Error::MissingSource(name.into()))
     }
 
     pub fn write_to(&self, folder: &Path) -> Result<()> {

@@ -1,16 +1,16 @@
 //! Runs on a GPU: a folder of programs with `run.sh`, written for another machine or run here.
 
 use std::{
-    fs,
     os::unix::fs::symlink,
     path::{self, Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
 use driver::{
-    IoContext, Observer,
+    Observer,
     toolchain::{Clang, LLVM_MAJOR},
 };
+use fs_err as fs;
 use report::bench::{GpuRun, Row, Variant};
 use xshell::{Shell, cmd};
 
@@ -48,7 +48,7 @@ impl Destination {
             "{} is missing; give --offload-libs the folder that has it",
             offload_library.display()
         );
-        Ok(Self { folder: path::absolute(folder).cannot("create", folder)?, offload_library })
+        Ok(Self { folder: path::absolute(folder)?, offload_library })
     }
 
     pub fn write(self, builder: &Builder, args: &Args, ui: &Ui) -> Result<()> {
@@ -58,8 +58,8 @@ impl Destination {
         self.copy_libraries(&scratch.join("lib"), observer)?;
 
         let parent = self.folder.parent().unwrap_or(&self.folder);
-        fs::create_dir_all(parent).cannot("create", parent)?;
-        let holder = tempfile::tempdir_in(parent).cannot("create a folder in", parent)?;
+        fs::create_dir_all(parent)?;
+        let holder = tempfile::tempdir_in(parent)?;
         let staged = shell.create_dir(holder.path().join("bundle"))?;
         shell.copy_file(scratch.join(SCRIPT), &staged)?;
         let parts = ["lib", "programs"].map(|part| scratch.join(part));
@@ -79,7 +79,7 @@ impl Destination {
              --offload-libs a libomptarget that needs no libLLVM",
             bytes / 1_000_000
         );
-        fs::rename(&staged, &self.folder).cannot("create", &self.folder)?;
+        fs::rename(&staged, &self.folder)?;
         let (folder, megabytes) = (self.folder.display(), bytes as f64 / 1e6);
         ui.status(
             "Wrote",
@@ -105,7 +105,7 @@ impl Destination {
                     let (file, link) = (host_library_name()?, folder.join("libomp.so"));
                     shell.copy_file(path, folder.join(&file))?;
                     if !link.exists() {
-                        symlink(file, &link).cannot("create", &link)?;
+                        symlink(file, &link)?;
                     }
                 }
                 _ => shell.copy_file(path, folder.join(name))?,
@@ -117,7 +117,7 @@ impl Destination {
 
 fn host_library_name() -> Result<PathBuf> {
     let link = Clang::find()?.bin.join("../lib/libomp.so");
-    Ok(fs::canonicalize(&link).cannot("find", &link)?.file_name().unwrap_or_default().into())
+    Ok(fs::canonicalize(&link)?.file_name().unwrap_or_default().into())
 }
 
 /// Runs the programs on this machine's GPU, and adds the outcomes to their rows.
@@ -165,17 +165,16 @@ fn add_script(builder: &Builder, args: &Args) -> Result<()> {
         let probe = Program { kernel: ".probe", source, arch, variant: Variant::Stock };
         let (built, place) =
             (builder.runnable(&probe)?, builder.scratch.join("programs").join(arch.name));
-        fs::rename(&built, place.join("probe")).cannot("move", &built)?;
+        fs::rename(&built, place.join("probe"))?;
     }
     Ok(())
 }
 
 fn size(folder: &Path) -> Result<u64> {
     let mut bytes = 0;
-    for entry in fs::read_dir(folder).cannot("read", folder)? {
-        let path = entry.cannot("read", folder)?.path();
-        bytes +=
-            if path.is_dir() { size(&path)? } else { path.metadata().cannot("read", &path)?.len() };
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        bytes += if path.is_dir() { size(&path)? } else { path.metadata()?.len() };
     }
     Ok(bytes)
 }

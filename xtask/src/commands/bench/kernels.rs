@@ -1,12 +1,9 @@
 //! The sources to measure: those that the tool carries, or a folder of the user's.
 
-use std::{
-    fs,
-    path::{self, Path, PathBuf},
-};
+use std::path::{self, Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use driver::IoContext;
+use fs_err as fs;
 use include_dir::{Dir, include_dir};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/../examples/kernels");
@@ -21,18 +18,16 @@ pub struct Kernel {
 /// The kernels called `names`, or all, in order of name.
 pub fn find(folder: Option<&Path>, names: &[String], scratch: &Path) -> Result<Vec<Kernel>> {
     let folder = match folder {
-        Some(folder) => path::absolute(folder).cannot("read", folder)?,
+        Some(folder) => path::absolute(folder)?,
         None => {
             let folder = scratch.join("kernels");
-            fs::create_dir(&folder)
-                .and_then(|()| BUILT_IN.extract(&folder))
-                .cannot("write", &folder)?;
+            fs::create_dir(&folder).and_then(|()| BUILT_IN.extract(&folder))?;
             folder
         }
     };
     let mut kernels = Vec::new();
-    for entry in fs::read_dir(&folder).cannot("read", &folder)? {
-        let entry = entry.cannot("read", &folder)?;
+    for entry in fs::read_dir(&folder)? {
+        let entry = entry?;
         if let Some(name) = entry.file_name().to_string_lossy().strip_suffix(".c") {
             let twin =
                 Some(folder.join("bare").join(entry.file_name())).filter(|twin| twin.is_file());

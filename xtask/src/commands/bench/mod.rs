@@ -6,7 +6,6 @@ mod programs;
 mod simulate;
 
 use std::{
-    fs,
     num::NonZero,
     path::{Path, PathBuf},
     process::ExitCode,
@@ -14,7 +13,8 @@ use std::{
 };
 
 use anyhow::{Result, bail, ensure};
-use driver::{IoContext, RuntimeDir, gpus};
+use driver::{RuntimeDir, gpus};
+use fs_err as fs;
 use rayon::prelude::*;
 use report::{
     Document,
@@ -91,7 +91,7 @@ pub fn run(mut args: Args, ui: &Ui) -> Result<ExitCode> {
     args.pipeline.plan()?;
     args.architectures.sort();
     args.architectures.dedup();
-    let scratch = tempfile::tempdir().cannot("create a folder in", std::env::temp_dir())?;
+    let scratch = tempfile::tempdir()?;
     let kernels = kernels::find(args.sources.as_deref(), &args.kernels, scratch.path())?;
     let (baseline, reused) = match &args.baseline {
         Some(file) if file.is_file() => (None, stored_baseline(file, &args, &kernels, ui)?),
@@ -102,7 +102,7 @@ pub fn run(mut args: Args, ui: &Ui) -> Result<ExitCode> {
     let destination = args.bundle.as_deref().map(|folder| bundle::Destination::new(folder, &args));
     let destination = destination.transpose()?;
     if let Some(folder) = &args.out_dir {
-        fs::create_dir_all(folder).cannot("create", folder)?;
+        fs::create_dir_all(folder)?;
     }
     let builder = Builder::new(&args, baseline, scratch.path(), ui)?;
     let jobs = args.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZero::get);

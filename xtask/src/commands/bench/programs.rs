@@ -3,7 +3,7 @@
 use std::{
     env,
     ffi::OsString,
-    fmt, fs,
+    fmt,
     io::Read,
     path::{Path, PathBuf},
     process::{Command, Stdio},
@@ -11,9 +11,10 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use driver::{
-    IoContext, RuntimeDir,
-    toolchain::{Clang, Problem, Vendors},
+    RuntimeDir, ToolchainError,
+    toolchain::{Clang, Vendors},
 };
+use fs_err as fs;
 use report::bench::Variant;
 use targets::{Arch, Family};
 use wait4::Wait4;
@@ -60,7 +61,7 @@ impl<'a> Builder<'a> {
         families.dedup();
         let (clang, cuda) = (Clang::find()?, Vendors::find().cuda);
         if families.contains(&Family::Nvptx) && cuda.is_none() {
-            return Err(Problem::NoCuda.into());
+            return Err(ToolchainError::NoCuda.into());
         }
         let file =
             args.pipeline.pipeline.iter().flat_map(|file| ["--pipeline".into(), file.into()]);
@@ -82,7 +83,7 @@ impl<'a> Builder<'a> {
         families.iter().try_for_each(|&family| builder.runtime.require(family))?;
 
         let timer = scratch.join("timer.c");
-        fs::write(&timer, include_str!("timer.c")).cannot("write", &timer)?;
+        fs::write(&timer, include_str!("timer.c"))?;
         let mut compile = Command::new(builder.clang.tool("clang")?);
         run(compile.args(["-O2", "-c"]).arg(&timer).arg("-o").arg(timer.with_extension("o")), ui)?;
         Ok(builder)
@@ -156,7 +157,7 @@ impl<'a> Builder<'a> {
 
     fn place(&self, kind: &str, program: &Program) -> Result<PathBuf> {
         let folder = self.scratch.join(format!("{kind}/{}/{}", program.arch, program.variant));
-        fs::create_dir_all(&folder).cannot("create", &folder)?;
+        fs::create_dir_all(&folder)?;
         Ok(folder.join(program.kernel))
     }
 }
@@ -174,7 +175,7 @@ pub fn run(command: &mut Command, ui: &Ui) -> Result<f64> {
     ui.command(format_args!("{command:?}"));
     let (mut reader, writer) = std::io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-    let child = command.spawn().cannot("run", command.get_program());
+    let child = command.spawn().context("cannot run the compiler");
     // The pipe ends only when `command` has let go of it too.
     command.stdout(Stdio::null()).stderr(Stdio::null());
     let (mut child, mut output) = (child?, Vec::new());

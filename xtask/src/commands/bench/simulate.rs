@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use driver::IoContext;
 use report::bench::Counts;
 use simulator::{KernelStatistics, Statistics};
 use targets::Arch;
@@ -13,11 +12,11 @@ use crate::ui::Ui;
 
 /// The counts of a run in which the program found its own results right.
 pub fn counts(program: &Path, arch: Arch, size: u32, ui: &Ui) -> Result<Counts> {
-    let file = tempfile::NamedTempFile::new().cannot("create a file in", std::env::temp_dir())?;
+    let file = tempfile::NamedTempFile::new()?;
     let mut simulate = own_command("run")?;
     simulate.args(["--arch", arch.name, "--stats-json"]).arg(file.path()).arg(program);
     run(simulate.arg("--").arg(size.to_string()), ui)?;
-    let text = std::fs::read(file.path()).cannot("read", file.path())?;
+    let text = std::fs::read(file.path())?;
     let Statistics { kernels, .. } = serde_json::from_slice(&text)?;
     ensure!(!kernels.is_empty(), "the program launched no kernel");
     let sum = |count: fn(&KernelStatistics) -> u64| kernels.iter().map(count).sum();

@@ -5,12 +5,11 @@ mod source;
 use std::{
     ffi::OsString,
     os::unix::process::ExitStatusExt,
-    path::{self, PathBuf},
+    path::PathBuf,
     process::{Command, ExitCode},
 };
 
 use anyhow::{Context, bail, ensure};
-use driver::IoContext;
 use simulator::{FAULT_STATUS, KernelStatistics, Options, Run, Statistics};
 use targets::Arch;
 
@@ -62,15 +61,15 @@ pub struct Args {
 
 pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
     let input = &args.input;
-    ensure!(input.metadata().cannot("read", input)?.is_file(), "{} is not a file", input.display());
-    let folder = tempfile::tempdir().cannot("create a folder in", std::env::temp_dir())?;
+    ensure!(fs_err::metadata(input)?.is_file(), "{} is not a file", input.display());
+    let folder = tempfile::tempdir()?;
     let program = match Language::of(input) {
         Some(language) => source::compile(&args, language, folder.path(), ui)?,
         None if args.runtime.is_some() || !args.cflags.is_empty() => bail!(
             "--runtime and --cflags apply to a source, and {} is not named like one",
             input.display()
         ),
-        None => path::absolute(input).cannot("find", input)?,
+        None => driver::absolute(input)?,
     };
 
     let mut command = Command::new(program);

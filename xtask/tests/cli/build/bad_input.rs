@@ -140,7 +140,7 @@ fn a_bad_source_is_named_with_the_cause() {
     }
     fs::File::create(project.path("huge.bc")).unwrap().set_len(1 << 30).unwrap();
     assert_has(&project.refusal("--source huge.bc"), &["huge.bc", "512 MiB"]);
-    assert_has(&project.refusal("--source absent.c"), &["cannot read absent.c"]);
+    assert_has(&project.refusal("--source absent.c"), &["`absent.c`: No such file"]);
 }
 
 #[test]

@@ -73,7 +73,10 @@ fn a_failed_build_or_a_full_disk_leaves_the_last_good_output() {
     let mut limited = Command::new("sh");
     limited.args(["-c", r#"trap '' XFSZ; ulimit -f 1; exec "$@""#, "sh", support::BINARY]);
     limited.args(build.get_args()).current_dir(project.path(""));
-    assert_has(&fail(limited.env("DEVICERTL_CACHE_DIR", project.path("cache"))), &["cannot write"]);
+    assert_has(
+        &fail(limited.env("DEVICERTL_CACHE_DIR", project.path("cache"))),
+        &["failed to write", "File too large"],
+    );
     assert!(contents(&project.path("out")) == good);
 
     project.write("runtime.ll", ANSWER.replace("answer", "other"));

@@ -62,5 +62,5 @@ fn foreign_and_damaged_inputs_are_refused_by_name() {
         fs::write(project.path(name), bytes).unwrap();
         assert_refused(link("gfx90a", name), &[name]);
     }
-    assert_refused(link("gfx90a", "missing.bc"), &["cannot read missing.bc"]);
+    assert_refused(link("gfx90a", "missing.bc"), &["`missing.bc`: No such file"]);
 }

@@ -3,17 +3,18 @@
 use std::{
     collections::BTreeSet,
     ffi::OsString,
-    fs,
     path::{Path, PathBuf},
     process::{Command, ExitStatus},
 };
 
 use super::{DEVICE_FOLDER, HOST_LINKER, Hook, TIMINGS_VARIABLE, Words, expand, offload};
 use crate::{
-    IoContext, Observer, Result,
-    link::{LinkError, inputs, scratch_folder, timings_path},
+    Error, Observer, Result,
+    link::{LinkError, inputs, timings_path},
+    scratch_folder,
     timings::Timings,
 };
+use fs_err as fs;
 
 pub struct HostLink {
     pub status: ExitStatus,
@@ -82,12 +83,12 @@ impl Hook {
         let times = self.timings.then(scratch_folder).transpose()?;
         command.envs(times.iter().map(|times| (TIMINGS_VARIABLE, times.path())));
         observer.command(format!("{command:?}"));
-        let status = command.status().cannot("run", &wrapper)?;
+        let status = command.status().map_err(|cause| Error::Start { program: wrapper, cause })?;
 
         let mut timings = None;
         if let Some(times) = times.filter(|_| status.success()) {
             let path = timings_path(args.output.as_deref().unwrap_or("a.out".as_ref()));
-            let all = gather_timings(times.path()).cannot("read", times.path())?;
+            let all = gather_timings(times.path())?;
             all.write(&path)?;
             timings = Some((all, path));
         }

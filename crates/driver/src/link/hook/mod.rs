@@ -17,20 +17,19 @@ mod host;
 mod offload;
 
 use std::{
-    env,
     ffi::OsString,
-    fs, io,
     os::unix::fs::symlink,
-    path::{self, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
+use fs_err as fs;
 use pipeline_config::Plan;
 use serde::{Deserialize, Serialize};
 use targets::Family;
 
 pub use self::host::HostLink;
 use super::LinkError;
-use crate::{IoContext, Result, RuntimeDir, write_whole};
+use crate::{Error, Result, RuntimeDir, absolute, toolchain, write_whole};
 
 const SETTINGS_FILE: &str = "hook.json";
 const VERSION: u32 = 1;
@@ -90,7 +89,7 @@ impl Role {
     pub fn hook(&self) -> Result<Hook> {
         let (Self::HostLinker { folder } | Self::DeviceLinker { folder, .. }) = self;
         let path = folder.join(SETTINGS_FILE);
-        let text = fs::read_to_string(&path).cannot("read", &path)?;
+        let text = fs::read_to_string(&path)?;
         Ok(Hook::parse(&text).map_err(|cause| LinkError::BadHook { path, cause })?)
     }
 }
@@ -111,20 +110,25 @@ impl Hook {
 
     /// Writes the config file `config`, and the hook's folder beside it as `config.d`.
     pub fn write(&self, config: &Path, frontend: Frontend) -> Result<()> {
-        let folder = path::absolute(config).cannot("find", config)?.with_added_extension("d");
+        let folder = absolute(config)?.with_added_extension("d");
         let text = self.config_text(&folder, frontend)?;
         let device_folder = folder.join(DEVICE_FOLDER);
-        fs::create_dir_all(&device_folder).cannot("create", &device_folder)?;
-        let tool = env::current_exe().cannot("find", "the running program")?;
+        fs::create_dir_all(&device_folder)?;
+        let tool = toolchain::own_path()?;
         let device_links = DEVICE_LINKERS.map(|(name, _)| device_folder.join(name));
         for link in device_links.into_iter().chain([folder.join(HOST_LINKER)]) {
             // Renamed into place, since a build may be using the old link.
             let made = tempfile::Builder::new().make_in(&folder, |path| symlink(&tool, path));
-            made.and_then(|made| Ok(made.persist(&link)?)).cannot("create", &link)?;
+            let placed = made.and_then(|made| Ok(made.persist(&link)?));
+            placed.map_err(|cause| Error::Write { path: link, cause })?;
         }
         let settings = folder.join(SETTINGS_FILE);
         let stored = serde_json::to_string_pretty(&Stored { version: VERSION, hook: self });
-        write_whole(&settings, stored.map_err(io::Error::from).cannot("write", &settings)? + "\n")?;
+        write_whole(
+            &settings,
+            stored.map_err(|cause| Error::Write { path: settings.clone(), cause: cause.into() })?
+                + "\n",
+        )?;
         write_whole(config, text)
     }
 
@@ -168,7 +172,7 @@ fn expand(arguments: &[OsString]) -> Result<Vec<String>> {
     for argument in arguments.iter().map(|argument| argument.to_string_lossy()) {
         match argument.strip_prefix('@').filter(|path| Path::new(path).is_file()) {
             Some(path) => {
-                let text = fs::read_to_string(path).cannot("read", path)?;
+                let text = fs::read_to_string(path)?;
                 let unclosed = || super::inputs::damaged(path, "a quotation is not closed");
                 words.extend(shlex::split(&text).ok_or_else(unclosed)?);
             }

@@ -28,6 +28,8 @@ pub enum LinkError {
     NoLibrary { name: String, family: Family },
     #[error("cannot read {name}: {cause}; build it again")]
     Damaged { name: String, cause: String },
+    #[error("{} is not a regular file; give bitcode, IR text, an object or an archive", .0.display())]
+    NotAFile(PathBuf),
     #[error("{} is larger than the limit of 2 GiB for one input", .0.display())]
     TooLarge(PathBuf),
     #[error(
@@ -53,7 +55,7 @@ pub enum LinkError {
 }
 
 /// A symbol as its source spells it.
-pub(super) fn readable(symbol: &str) -> String {
+pub(crate) fn readable(symbol: &str) -> String {
     let mangled =
         symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();
     mangled.and_then(|it| it.demangle(&Default::default()).ok()).unwrap_or_else(|| symbol.into())

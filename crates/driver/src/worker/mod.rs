@@ -4,49 +4,21 @@
 //! The worker is the tool itself, started with [`SUBCOMMAND`]. It is given a JSON request on standard
 //! input and answers on standard output.
 
-use std::{env, time::Instant};
+mod child;
+mod protocol;
+
+use std::time::Instant;
 
 use pipeline_config::{Plan, Settings, Stage};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::Value;
 use targets::Family;
 use xshell::{Shell, cmd};
 
-use crate::{
-    Error, IoContext, Observer, Result,
-    build::jobs,
-    stage,
-    timings::{PassTime, StageTime},
-};
+pub(crate) use self::child::{Entry, entry, serve};
+pub use self::protocol::Job;
+use self::protocol::{Reply, Request, flags, garbled};
+use crate::{Error, Observer, Result, stage, timings::StageTime, toolchain};
 
 pub const SUBCOMMAND: &str = "stage-worker";
-
-/// The work of one stage. Modules travel as paths.
-pub trait Job: Serialize + DeserializeOwned {
-    const NAME: &str;
-    type Output: Serialize + DeserializeOwned;
-
-    /// Runs in the worker, where LLVM already has the stage's process-wide flags.
-    fn run(self, settings: &Settings) -> Result<Self::Output>;
-}
-
-/// Every kind of job, by name.
-const JOBS: &[(&str, Runner)] = &[
-    entry::<jobs::Compile>(),
-    entry::<jobs::Optimize>(),
-    entry::<jobs::Export>(),
-    entry::<crate::inspect::TakeInventory>(),
-    entry::<crate::link::LinkJob>(),
-];
-
-type Runner = fn(Value, &Settings) -> Result<Value>;
-
-const fn entry<J: Job>() -> (&'static str, Runner) {
-    (J::NAME, |job, settings| {
-        let job: J = serde_json::from_value(job).map_err(garbled)?;
-        serde_json::to_value(job.run(settings)?).map_err(garbled)
-    })
-}
 
 pub struct Worker<'a> {
     pub plan: &'a Plan,
@@ -55,24 +27,6 @@ pub struct Worker<'a> {
     /// Whether to time each pass.
     pub time_passes: bool,
     pub observer: Observer<'a>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Request {
-    name: String,
-    job: Value,
-    settings: Settings,
-    stage: Stage,
-    family: Family,
-    time_passes: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-enum Reply {
-    Done { output: Value, passes: Vec<PassTime> },
-    BadLlvmArgs,
-    BadPasses { passes: String, cause: String },
-    Failed(String),
 }
 
 impl Worker<'_> {
@@ -87,7 +41,7 @@ impl Worker<'_> {
             time_passes,
         };
         let request = serde_json::to_vec(&request).map_err(garbled)?;
-        let tool = env::current_exe().cannot("find", "the running program")?;
+        let tool = toolchain::own_path()?;
         let shell = Shell::new()?;
         let command = cmd!(shell, "{tool} {SUBCOMMAND}").stdin(request).quiet().ignore_status();
         let (passes, flags) = (stage::pipeline(plan, stage).passes(), flags(plan, stage).join(" "));
@@ -155,49 +109,4 @@ impl Worker<'_> {
         }
         .into()
     }
-}
-
-/// The whole life of a worker process: one line of answer to `request`.
-pub fn serve(request: &str) -> String {
-    let reply = serde_json::from_str(request).map_err(garbled).and_then(answer);
-    let reply = reply.unwrap_or_else(|error| Reply::Failed(error.to_string()));
-    serde_json::to_string(&reply).expect("a reply is plain data")
-}
-
-fn answer(request: Request) -> Result<Reply> {
-    let Request { name, job, settings, stage, family, time_passes } = request;
-    if llvm::set_flags(&flags(&settings, stage)).is_err() {
-        return Ok(Reply::BadLlvmArgs);
-    }
-    for passes in &settings.stage(stage).passes {
-        let context = llvm::Context::new();
-        let module = context.empty_module("empty");
-        module.set_target(family.triple(), &family.description().data_layout);
-        // Inside `module(…)` it is read as it will be after the standard pipeline.
-        let trial =
-            module.run_passes(&stage::family_machine(family)?, &format!("module({passes})"));
-        if let Err(llvm::Error::Passes(cause)) = trial {
-            return Ok(Reply::BadPasses { passes: passes.clone(), cause });
-        }
-    }
-    let log = time_passes.then(tempfile::NamedTempFile::new).transpose();
-    let log = log.cannot("create a file in", env::temp_dir())?;
-    if let Some(log) = &log {
-        llvm::start_timing(log.path())?;
-    }
-    let (_, run) = JOBS.iter().find(|(known, _)| *known == name).ok_or_else(|| garbled(&name))?;
-    let output = run(job, &settings)?;
-    let passes = log.map(|log| llvm::finish_timing(log.path())).transpose()?.into_iter().flatten();
-    let passes = passes.map(|pass| PassTime { name: pass.name, seconds: pass.seconds }).collect();
-    Ok(Reply::Done { output, passes })
-}
-
-/// The user's come last, so that they win.
-fn flags(settings: &Settings, stage: Stage) -> Vec<String> {
-    let own = stage::pipeline(settings, stage).flags().into_iter().map(String::from);
-    own.chain(settings.stage(stage).llvm_args.iter().cloned()).collect()
-}
-
-fn garbled(cause: impl std::fmt::Display) -> Error {
-    Error::Stage(format!("cannot pass a job to the worker process: {cause}"))
 }

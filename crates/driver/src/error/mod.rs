@@ -1,11 +1,16 @@
 //! What can go wrong in the driver. Each message names the cause and, where there is one, the fix.
 
-use std::{
-    io,
-    path::{Path, PathBuf},
-};
+mod link;
+mod package;
+mod toolchain;
+mod verify;
+
+use std::{io, path::PathBuf};
 
 use pipeline_config::Stage;
+
+pub(crate) use self::link::readable;
+pub use self::{link::LinkError, package::PackageError, toolchain::ToolchainError, verify::Fault};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -16,15 +21,29 @@ pub enum Error {
     #[error(transparent)]
     Llvm(#[from] llvm::Error),
     #[error(transparent)]
-    Toolchain(#[from] crate::toolchain::Problem),
+    Toolchain(#[from] ToolchainError),
     #[error(transparent)]
-    Link(#[from] crate::link::LinkError),
+    Link(#[from] LinkError),
     #[error(transparent)]
-    Package(#[from] crate::package::Problem),
+    Package(#[from] PackageError),
     #[error(transparent)]
     Shell(#[from] xshell::Error),
-    #[error("cannot {action} {}: {cause}", path.display())]
-    Io { action: &'static str, path: PathBuf, cause: io::Error },
+    /// From `fs_err`, `tempfile` or `walkdir`, whose errors name the file.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// A failure in a temporary file that was to become `path`.
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+    #[error("cannot write to the cache (DEVICERTL_CACHE_DIR moves it): {0}")]
+    Cache(io::Error),
+    #[error("cannot tell where {path:?} is: {cause}")]
+    NoAbsolutePath { path: PathBuf, cause: io::Error },
+    #[error("cannot run {}: {cause}", program.display())]
+    Start { program: PathBuf, cause: io::Error },
+    #[error("cannot read the runtime in {}: {cause}", root.display())]
+    Sources { root: PathBuf, cause: io::Error },
+    #[error("the runtime's sources lack {0}; restore that file")]
+    MissingSource(String),
     #[error("{tool} failed:\n{output}")]
     Tool { tool: String, output: String },
     #[error("cannot read the workspace: {0}")]
@@ -42,7 +61,7 @@ pub enum Error {
     #[error("cannot read {}: {cause}; build the runtime again", path.display())]
     Manifest { path: PathBuf, cause: String },
     #[error("{}", list(.0))]
-    Verification(Vec<crate::verify::Fault>),
+    Verification(Vec<Fault>),
     #[error("cannot tell the language of {}; a source ends in .c, .cpp, .cc, .cxx, .ll or .bc", .0.display())]
     UnknownLanguage(PathBuf),
     #[error(
@@ -53,22 +72,11 @@ pub enum Error {
     UnwritablePath(PathBuf),
 }
 
-fn list(faults: &[crate::verify::Fault]) -> String {
+fn list(faults: &[Fault]) -> String {
     const SHOWN: usize = 40;
     let lines: String = faults.iter().take(SHOWN).map(|fault| format!("\n  {fault}")).collect();
     match faults.len().saturating_sub(SHOWN) {
         0 => format!("verification found:{lines}"),
         more => format!("verification found:{lines}\n  and {more} more"),
-    }
-}
-
-/// Says which file an I/O error is about: `fs::read(path).cannot("read", path)`.
-pub trait IoContext<T> {
-    fn cannot(self, action: &'static str, path: impl AsRef<Path>) -> Result<T>;
-}
-
-impl<T> IoContext<T> for io::Result<T> {
-    fn cannot(self, action: &'static str, path: impl AsRef<Path>) -> Result<T> {
-        self.map_err(|cause| Error::Io { action, path: path.as_ref().into(), cause })
     }
 }
