@@ -21,6 +21,12 @@ pub struct Capabilities {
     pub variadic_alignment: Option<u64>,
     pub structor_kernels: StructorKernels,
     pub driver: Driver,
+    /// Whether the compilers turn each source into machine code unless they are asked for LTO.
+    pub compiles_to_machine_code: bool,
+    /// Whether a team of one warp counts towards a compute unit's limit on teams.
+    pub one_warp_teams_take_a_slot: bool,
+    /// The architecture that messages use in examples.
+    pub example_arch: String,
     /// One for each wave size.
     typical_gpus: Vec<Gpu>,
     /// The first architecture, in the family's list, whose lanes make progress on their own.
