@@ -1,10 +1,6 @@
-//! The list of commands, and the options that several of them share.
+//! The list of commands.
 
-use std::path::PathBuf;
-
-use pipeline_config::Plan;
-
-use crate::commands;
+use crate::{commands, options::OutputArgs};
 
 /// Builds an OpenMP GPU device runtime, and links, simulates and measures programs that use it.
 #[derive(clap::Parser)]
@@ -47,50 +43,4 @@ pub enum Command {
     Install(commands::install::Args),
     /// Write the release archives
     Dist(commands::dist::Args),
-}
-
-/// How much to say, and in what form.
-#[derive(clap::Args, Clone, Copy, Default)]
-#[command(next_help_heading = "Messages")]
-pub struct OutputArgs {
-    /// Show each command that is run
-    #[arg(short, long, global = true)]
-    pub verbose: bool,
-    /// The form of progress messages, warnings and errors
-    #[arg(long, global = true, value_enum, default_value_t, value_name = "FORMAT")]
-    pub message_format: MessageFormat,
-}
-
-#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq, Eq)]
-pub enum MessageFormat {
-    /// Text on standard error
-    #[default]
-    Human,
-    /// One JSON object a line on standard output
-    Json,
-}
-
-/// The form of a command's table of results.
-#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq, Eq)]
-pub enum TableFormat {
-    #[default]
-    Text,
-    Json,
-}
-
-/// The options of every command that runs a stage.
-#[derive(clap::Args, Clone, Default)]
-pub struct PipelineArgs {
-    /// A TOML file of settings, laid over the default pipeline
-    #[arg(long, value_name = "FILE")]
-    pub pipeline: Option<PathBuf>,
-    /// Change one setting, such as link.slp=false (`explain` lists them)
-    #[arg(long = "set", value_name = "STAGE.KEY=VALUE")]
-    pub overrides: Vec<String>,
-}
-
-impl PipelineArgs {
-    pub fn plan(&self) -> Result<Plan, pipeline_config::Error> {
-        Plan::load(self.pipeline.as_deref(), &self.overrides)
-    }
 }

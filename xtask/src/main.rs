@@ -3,11 +3,12 @@
 mod cli;
 mod commands;
 mod measure;
+mod options;
 mod ui;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::{
     cli::{Cli, Command},
@@ -39,9 +40,9 @@ fn dispatch(command: Command, ui: &Ui) -> anyhow::Result<ExitCode> {
         Command::Explain(args) => commands::explain::run(args, ui),
         Command::Worker => commands::worker::run(ui),
         Command::Setup(args) => commands::setup::run(args, ui),
-        Command::Completions(args) => commands::completions::run(args, ui),
+        Command::Completions(args) => commands::completions::run(args, Cli::command(), ui),
         Command::Doctor(args) => commands::doctor::run(args, ui),
         Command::Install(args) => commands::install::run(args, ui),
-        Command::Dist(args) => commands::dist::run(args, ui),
+        Command::Dist(args) => commands::dist::run(args, Cli::command(), ui),
     }
 }

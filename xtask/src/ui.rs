@@ -7,7 +7,7 @@ use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::cli::{MessageFormat, OutputArgs};
+use crate::options::{MessageFormat, OutputArgs};
 
 const STATUS: Style = AnsiColor::Green.on_default().bold();
 const DETAIL: Style = Style::new().dimmed();
@@ -84,6 +84,7 @@ impl Ui {
             driver::Event::Step { family, verb, what } => {
                 self.status(verb, format_args!("{what} for {family}"));
             }
+            driver::Event::Status { verb, what } => self.status(verb, what),
             driver::Event::Done(_) => {}
             driver::Event::Command(line) => self.command(line),
             driver::Event::Warning(message) => self.warn(message),

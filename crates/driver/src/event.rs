@@ -1,6 +1,6 @@
 //! How the driver tells its caller what it is doing, since it never prints.
 
-use std::path::Path;
+use std::{path::Path, process::ExitStatus};
 
 use targets::Family;
 
@@ -16,6 +16,11 @@ pub enum Event {
     },
     /// The work for one family has ended, well or not.
     Done(Family),
+    /// A step of work that is for no one family.
+    Status {
+        verb: &'static str,
+        what: String,
+    },
     /// A command is about to run.
     Command(String),
     Warning(String),
@@ -32,6 +37,10 @@ impl Observer<'_> {
         self.0(Event::Step { family, verb, what: what.into() });
     }
 
+    pub fn status(self, verb: &'static str, what: impl ToString) {
+        self.0(Event::Status { verb, what: what.to_string() });
+    }
+
     pub fn command(self, line: impl ToString) {
         self.0(Event::Command(line.to_string()));
     }
@@ -46,16 +55,22 @@ impl Observer<'_> {
         self.command(&command);
         let command = command.quiet().ignore_status();
         let done = command.output()?;
-        let output = String::from_utf8_lossy(&done.stderr).trim_end().to_owned();
-        let command = std::process::Command::from(command);
-        let tool = Path::new(command.get_program()).file_name().unwrap_or_default().display();
-        if !done.status.success() {
-            let output = if output.is_empty() { done.status.to_string() } else { output };
-            return Err(Error::Tool { tool: tool.to_string(), output });
+        let program = std::process::Command::from(command).get_program().to_owned();
+        self.judge(program.as_ref(), done.status, &done.stderr)?;
+        Ok(done.stdout)
+    }
+
+    /// Turns what a tool wrote to standard error into a warning, or an error if the tool failed.
+    pub(crate) fn judge(self, program: &Path, status: ExitStatus, stderr: &[u8]) -> Result<()> {
+        let output = String::from_utf8_lossy(stderr).trim_end().to_owned();
+        let tool = program.file_name().unwrap_or_default().display().to_string();
+        if !status.success() {
+            let output = if output.is_empty() { status.to_string() } else { output };
+            return Err(Error::Tool { tool, status, output });
         }
         if !output.is_empty() {
             self.warn(format!("{tool} says:\n{output}"));
         }
-        Ok(done.stdout)
+        Ok(())
     }
 }

@@ -6,6 +6,7 @@ use std::{
 };
 
 use etcetera::BaseStrategy;
+use targets::Family;
 use xshell::{Shell, cmd};
 
 pub use crate::versions::{LLVM_MAJOR, RUST_RELEASE};
@@ -193,6 +194,20 @@ impl Vendors {
             cuda: cuda.find(|prefix| prefix.join("bin/ptxas").is_file()),
             rocm_device_libs: rocm.find(|folder| folder.join("ocml.bc").is_file()),
         }
+    }
+
+    /// What to tell a user who would link for `family` without its vendor's files.
+    pub fn lack(&self, family: Family) -> Option<&'static str> {
+        let (found, advice) = match family {
+            Family::Amdgpu => (
+                &self.rocm_device_libs,
+                "linking for AMD needs ROCm's device libraries; run `devicertl setup rocm`",
+            ),
+            Family::Nvptx => {
+                (&self.cuda, "linking for NVIDIA needs ptxas; run `devicertl setup cuda`")
+            }
+        };
+        found.is_none().then_some(advice)
     }
 
     /// A program of the CUDA toolkit: `ptxas`, `nvdisasm`.

@@ -17,7 +17,7 @@ use pipeline_config::{Origin, Stage};
 use serde_json::json;
 use targets::Family;
 
-use crate::{cli::PipelineArgs, ui::Ui};
+use crate::{options::PipelineArgs, ui::Ui};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -115,14 +115,11 @@ fn summarize(request: &Request<'_>, summary: &Summary, elapsed: Duration, ui: &U
         ui.timings(&summary.timings);
         ui.status("Saved", short(&folder.timings()));
     }
-    if targets.contains_key(&Family::Nvptx) && summary.vendors.cuda.is_none() {
-        ui.warn("linking for NVIDIA needs ptxas; run `devicertl setup cuda`, then build again");
-    }
-    if targets.contains_key(&Family::Amdgpu) && summary.vendors.rocm_device_libs.is_none() {
-        ui.warn("linking for AMD needs ROCm's device libraries; run `devicertl setup rocm`, then build again");
+    for advice in targets.keys().filter_map(|&family| summary.vendors.lack(family)) {
+        ui.warn(format_args!("{advice}, then build again"));
     }
     ui.status("Finished", format_args!("in {:.2} s", elapsed.as_secs_f64()));
-    let arch = if targets.contains_key(&Family::Amdgpu) { "gfx90a" } else { "sm_90" };
+    let arch = targets.keys().next().map_or("native", |it| &it.capabilities().example_arch);
     let config = short(&folder.clang_config());
     let config = shlex::try_quote(&config).unwrap_or_default();
     let next =

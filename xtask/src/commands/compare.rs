@@ -5,7 +5,7 @@ use std::{path::PathBuf, process::ExitCode};
 use anyhow::{Context, Result};
 use report::{compare::compare, render, threshold::Threshold};
 
-use crate::{cli::TableFormat, measure, ui::Ui};
+use crate::{measure, options::TableFormat, ui::Ui};
 
 /// Differs from the status of an error, so that a script can tell the two apart.
 const OVER_THRESHOLD: u8 = 3;

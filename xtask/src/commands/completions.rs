@@ -2,10 +2,9 @@
 
 use std::process::ExitCode;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::{cli::Cli, ui::Ui};
+use crate::ui::Ui;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,13 +20,13 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
-    ui.print(script(args.shell));
+pub fn run(args: Args, mut cli: clap::Command, ui: &Ui) -> anyhow::Result<ExitCode> {
+    ui.print(script(args.shell, &mut cli));
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn script(shell: Shell) -> String {
+pub fn script(shell: Shell, cli: &mut clap::Command) -> String {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "devicertl", &mut script);
+    clap_complete::generate(shell, cli, "devicertl", &mut script);
     String::from_utf8(script).expect("the script is made of the command's own names")
 }

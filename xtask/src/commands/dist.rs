@@ -13,10 +13,9 @@ use driver::{
     toolchain::Vendors,
 };
 use serde_json::json;
-use targets::Family;
 
 use super::completions;
-use crate::{cli::PipelineArgs, ui::Ui};
+use crate::{options::PipelineArgs, ui::Ui};
 
 const EXAMPLES: &str = "\
 devicertl-runtime-VERSION.tar.gz is a runtime folder, and needs only clang 22.
@@ -48,15 +47,12 @@ pub struct Args {
     pipeline: PipelineArgs,
 }
 
-pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, mut cli: clap::Command, ui: &Ui) -> anyhow::Result<ExitCode> {
     let observer = Observer(&|event| ui.observe(event));
     let scratch = tempfile::tempdir()?;
     let folder = &RuntimeDir::new(args.runtime.clone().unwrap_or(scratch.path().join("runtime")));
     if args.runtime.is_none() {
-        let (plan, families) = (&args.pipeline.plan()?, &Family::ALL);
-        let request =
-            Request { plan, families, folder, debug: false, save_temps: false, timings: false };
-        build::build(&request, observer)?;
+        build::build(&Request::new(&args.pipeline.plan()?, folder), observer)?;
     }
     let package = Package::read(folder, Vendors::default())?;
 
@@ -70,7 +66,7 @@ pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
             ui.warn("this tool is not optimized; for a release, run `cargo run --release --package xtask -- dist`");
         }
         ui.status("Packing", "the tool and its libLLVM");
-        let extras = COMPLETIONS.map(|(path, shell)| (path, completions::script(shell)));
+        let extras = COMPLETIONS.map(|(path, shell)| (path, completions::script(shell, &mut cli)));
         announce(&package::tool_archive(&package, &extras, &out_dir, observer)?, ui)?;
     }
     Ok(ExitCode::SUCCESS)

@@ -7,7 +7,7 @@ use pipeline_config::{FORMAT_VERSION, Origin, Plan, Setting, pipeline_schema, ta
 use serde::Serialize;
 
 use crate::{
-    cli::{PipelineArgs, TableFormat},
+    options::{PipelineArgs, TableFormat},
     ui::Ui,
 };
 

@@ -5,11 +5,12 @@ use std::{env, process::ExitCode};
 use driver::{
     Observer,
     link::hook::{Hook, Role},
+    process::exit_code,
 };
 
-use super::{cc::exit_code, link::show_timings};
+use super::link::show_timings;
 use crate::{
-    cli::{MessageFormat, OutputArgs},
+    options::{MessageFormat, OutputArgs},
     ui::Ui,
 };
 
@@ -34,7 +35,7 @@ fn link(role: Role, hook: &Hook, ui: &Ui) -> driver::Result<ExitCode> {
             if let Some((timings, path)) = done.timings {
                 show_timings(&timings, &path, ui);
             }
-            Ok(exit_code(done.status))
+            Ok(exit_code(done.status).into())
         }
         Role::DeviceLinker { family, .. } => {
             for remark in hook.link_device(family, &arguments, observer)? {

@@ -13,7 +13,7 @@ use driver::{
 };
 use targets::Arch;
 
-use crate::{cli::PipelineArgs, ui::Ui};
+use crate::{options::PipelineArgs, ui::Ui};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

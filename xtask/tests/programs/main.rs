@@ -1,4 +1,5 @@
-//! Builds the kernels and cases with stock clang and flang, and runs them on the simulator.
+//! Builds the kernels and cases with stock clang and flang and through `cc`, and runs them on the
+//! simulator.
 //!
 //! ```text
 //! cargo test --test programs                             three GPUs, -O0 and -O3, two seeds
@@ -7,23 +8,22 @@
 //! DEVICERTL_MATRIX=full cargo test --test programs       five seeds, large sizes, more builds
 //! ```
 //!
-//! By default a program that sweeps many shapes gets one of the two levels on each GPU.
+//! By default the two ways take turns over the GPUs and levels, so that each program gets both on
+//! each vendor; `full` has every combination. `program.rs` lists what a program can ask for.
 
+mod build;
+mod compile;
 mod matrix;
 mod program;
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::{env, path::Path, process::ExitCode};
+use std::{env, process::ExitCode};
 
-use driver::{Observer, RuntimeDir, flang, toolchain::Clang};
 use libtest_mimic::{Arguments, Failed, Trial};
 use snapbox::cmd::Command;
-use targets::Family;
-use xshell::cmd;
 
-use matrix::{Build, Matrix};
-use program::Program;
+use self::{build::Build, compile::compile, matrix::Matrix, program::Program};
 
 /// The simulator finds hangs itself, except in a wait for the host.
 const TIME_LIMIT: &str = "300s";
@@ -38,7 +38,10 @@ fn main() -> ExitCode {
             return ExitCode::FAILURE;
         }
     };
-    let mut trials = vec![Trial::test("wrong_outcomes_are_rejected", program::check_the_judge)];
+    let mut trials = vec![
+        Trial::test("wrong_outcomes_are_rejected", program::check_the_judge),
+        Trial::test("each_vendor_gets_both_ways", matrix::check_the_spread),
+    ];
     for (index, program) in Program::all().into_iter().enumerate() {
         for build in matrix.builds(&program, index) {
             let (name, program) = (format!("{}::{build}", program.name), program.clone());
@@ -53,7 +56,10 @@ fn main() -> ExitCode {
 fn build_and_run(program: &Program, build: &Build) -> Result<(), Failed> {
     let folder = tempfile::tempdir()?;
     let executable = folder.path().join("program");
-    compile(program, build, &executable)?;
+    let refusal = compile(program, build, &executable).err().map(|error| error.to_string());
+    if !program.judge_build(refusal.as_deref())? {
+        return Ok(());
+    }
     for run in &build.runs {
         let mut arguments = vec!["run".into(), format!("--arch={}", build.arch.name)];
         arguments.push(format!("--seed={}", run.seed));
@@ -68,44 +74,8 @@ fn build_and_run(program: &Program, build: &Build) -> Result<(), Failed> {
         let text = [output.stdout, output.stderr].concat();
         let text = String::from_utf8_lossy(&text);
         program
-            .judge(build.arch.family, output.status.success(), &text)
+            .judge(build.arch.family, build.way, output.status.success(), &text)
             .map_err(|reason| format!("{reason} under {run:?}:\n{text}"))?;
     }
     Ok(())
-}
-
-fn compile(program: &Program, build: &Build, executable: &Path) -> Result<(), Failed> {
-    let runtime =
-        if build.checks_assumptions { support::debug_runtime() } else { support::runtime() };
-    let runtime = RuntimeDir::new(runtime);
-    let folder = executable.parent().ok_or("the executable has no folder")?;
-    let is_fortran = program.compiler() == "flang";
-    let config = if is_fortran { runtime.flang_config() } else { runtime.clang_config() };
-    let mut flags: Vec<_> = build.flags.iter().map(|&flag| flag.to_owned()).collect();
-    flags.extend_from_slice(&program.flags);
-
-    let embed = match (build.runs.is_empty(), is_fortran) {
-        (true, _) => &[],
-        (false, true) => simulator::EMBED_LINK_FLAGS,
-        (false, false) => &simulator::EMBED_FLAGS,
-    };
-    let input = if is_fortran && !embed.is_empty() && build.arch.family == Family::Nvptx {
-        flang::compile_for_lto(&program.path, build.arch, &flags, folder, Observer(&|_| {}))?
-    } else {
-        program.path.clone()
-    };
-    let (shell, compiler) = (flang::shell()?, Clang::find()?.tool(program.compiler())?);
-    let (arch, headers) = (build.arch.name, support::root().join("examples/kernels"));
-    // Flang leaves a file for each module.
-    shell.change_dir(folder);
-    let output = cmd!(shell, "{compiler} -fopenmp --offload-arch={arch} --config={config}")
-        .args(flags.iter().map(String::as_str).chain(embed.iter().copied()))
-        .args([Path::new("-I"), &headers, &input, Path::new("-lm"), Path::new("-o"), executable])
-        .ignore_status()
-        .output()?;
-    if output.status.success() {
-        Ok(())
-    } else {
-        Err(String::from_utf8_lossy(&output.stderr).into())
-    }
 }

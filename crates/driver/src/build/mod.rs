@@ -13,10 +13,7 @@ use pipeline_config::Plan;
 use serde_json::json;
 use targets::Family;
 
-use self::{
-    family::{Built, FamilyBuild},
-    user_sources::Language,
-};
+use self::family::{Built, FamilyBuild};
 use crate::{
     Error, Observer, Result, RuntimeDir,
     cache::Cache,
@@ -37,6 +34,14 @@ pub struct Request<'a> {
     pub save_temps: bool,
     /// Time each stage and pass, and leave the result in the folder's `timings.json`.
     pub timings: bool,
+}
+
+impl<'a> Request<'a> {
+    /// A release build for every family, which leaves nothing but the runtime.
+    pub fn new(plan: &'a Plan, folder: &'a RuntimeDir) -> Self {
+        let families = &Family::ALL;
+        Self { plan, families, folder, debug: false, save_temps: false, timings: false }
+    }
 }
 
 pub struct Summary {
@@ -86,6 +91,20 @@ pub fn build(request: &Request<'_>, observer: Observer<'_>) -> Result<Summary> {
     Ok(Summary { manifest, rebuilt, changed, timings, vendors })
 }
 
+/// The folder `chosen`, or else the default one, which is built if it lacks `family`.
+pub fn runtime_for(
+    family: Family,
+    chosen: Option<&Path>,
+    observer: Observer<'_>,
+) -> Result<RuntimeDir> {
+    let folder = RuntimeDir::or_default(chosen)?;
+    // One that is there stays as it is, since it may have been built with other settings.
+    if chosen.is_none() && folder.require(family).is_err() {
+        build(&Request::new(&Plan::default(), &folder), observer)?;
+    }
+    folder.require(family).map(|()| folder)
+}
+
 /// Runs clippy on the runtime as it is compiled for each family.
 pub fn lint(request: &Request<'_>, observer: Observer<'_>) -> Result<()> {
     Session::new(request, observer)?.for_each_family(|build, scratch| build.lint(scratch)).map(drop)
@@ -111,9 +130,8 @@ impl<'a> Session<'a> {
             let location = request.plan.location("runtime.builtin");
             return Err(location.error("the runtime has no sources", Some(help)).into());
         }
-        let languages = runtime.sources.iter().map(|path| Language::of(path));
-        let needs_clang =
-            languages.collect::<Result<Vec<_>>>()?.iter().any(|it| *it != Language::Ir);
+        let needs = runtime.sources.iter().map(|path| user_sources::needs_clang(path));
+        let needs_clang = needs.collect::<Result<Vec<_>>>()?.contains(&true);
         Ok(Self {
             request,
             observer,

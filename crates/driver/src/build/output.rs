@@ -14,7 +14,11 @@ use targets::Family;
 
 use super::family::Built;
 use crate::{
-    Error, Result, RuntimeDir, config_file, files, manifest::Manifest, toolchain::Vendors,
+    Error, Result, RuntimeDir,
+    compiler::{Compiler, Language},
+    files,
+    manifest::Manifest,
+    toolchain::Vendors,
 };
 
 /// Contents by path in the folder.
@@ -41,8 +45,14 @@ pub(crate) fn build_system_files(families: &[Family], vendors: &Vendors) -> Resu
     let cmake_version = include_str!("../../../../cmake/DeviceRTLConfigVersion.cmake")
         .replace("@VERSION@", env!("CARGO_PKG_VERSION"));
     Ok(Files::from([
-        (RuntimeDir::CLANG_CONFIG.into(), config_file::clang(families, vendors)?.into()),
-        (RuntimeDir::FLANG_CONFIG.into(), config_file::flang(families, vendors)?.into()),
+        (
+            RuntimeDir::CLANG_CONFIG.into(),
+            Compiler::runtime_config(Language::C, families, vendors)?.into(),
+        ),
+        (
+            RuntimeDir::FLANG_CONFIG.into(),
+            Compiler::runtime_config(Language::Fortran, families, vendors)?.into(),
+        ),
         ("cmake/DeviceRTLConfig.cmake".into(), cmake_config.into()),
         ("cmake/DeviceRTLConfigVersion.cmake".into(), cmake_version.into()),
     ]))

@@ -50,8 +50,6 @@ pub enum LinkError {
         path.display()
     )]
     BadHook { path: PathBuf, cause: String },
-    #[error("{} cannot go in a clang config file; use a path of one line of UTF-8", .0.display())]
-    UnquotablePath(PathBuf),
 }
 
 /// A symbol as its source spells it.

@@ -5,7 +5,7 @@ mod package;
 mod toolchain;
 mod verify;
 
-use std::{io, path::PathBuf};
+use std::{io, path::PathBuf, process::ExitStatus};
 
 use pipeline_config::Stage;
 
@@ -45,7 +45,7 @@ pub enum Error {
     #[error("the runtime's sources lack {0}; restore that file")]
     MissingSource(String),
     #[error("{tool} failed:\n{output}")]
-    Tool { tool: String, output: String },
+    Tool { tool: String, status: ExitStatus, output: String },
     #[error("cannot read the workspace: {0}")]
     Workspace(#[from] cargo_metadata::Error),
     /// An error that a stage returned in its worker process.

@@ -40,6 +40,8 @@ pub enum ToolchainError {
         path.display()
     )]
     WrongClang { path: PathBuf, version: String },
+    #[error("cannot run {}; name a clang or flang {LLVM_MAJOR}, or leave the compiler out", .0.display())]
+    NoCompiler(PathBuf),
     #[error("{} is missing; run `devicertl setup {part}`", path.display())]
     NoLlvmTool { path: PathBuf, part: &'static str },
     #[error("cannot find CUDA's ptxas; run `devicertl setup cuda`, or set CUDA_PATH")]

@@ -16,7 +16,8 @@ use super::Package;
 use crate::{
     Observer, PackageError, Result, RuntimeDir, ToolchainError,
     build::output,
-    config_file, files,
+    compiler::{Compiler, Language},
+    files,
     toolchain::{Clang, Vendors},
 };
 
@@ -70,21 +71,17 @@ impl Prefix<'_> {
 
     /// Writes the configuration files that each compiler reads by itself, from its own folder.
     fn point_at(&self, vendors: &Vendors, observer: Observer<'_>) -> Result<()> {
-        let cuda = config_file::option("--cuda-path=", vendors.cuda.as_deref())?;
-        let rocm = vendors.rocm_device_libs.as_deref();
-        let rocm = config_file::option("--rocm-device-lib-path=", rocm)?;
-        // flang has no --cuda-path.
-        for (compiler, cuda) in [("clang", &cuda), ("clang++", &cuda), ("flang", &None)] {
-            let lines = Vec::from_iter(cuda.iter().chain(&rocm).cloned());
-            let path = self.path.join(format!("bin/{compiler}.cfg"));
+        for language in Language::ALL {
+            let lines = Compiler::vendors_config(language, vendors)?;
+            let path = self.path.join(format!("bin/{}.cfg", language.compiler_name()));
             if lines.is_empty() {
                 continue;
             }
             if fs::read(&path).is_ok_and(|text| !text.starts_with(CONFIG_HEADING.as_bytes())) {
-                let (path, lines) = (path.display(), lines.join(" "));
+                let (path, lines) = (path.display(), lines.trim_end().replace('\n', " "));
                 observer.warn(format!("{path} is yours and stays as it is; it may need {lines}"));
             } else {
-                files::write(&path, format!("{CONFIG_HEADING}{}\n", lines.join("\n")).as_bytes())?;
+                files::write(&path, format!("{CONFIG_HEADING}{lines}").as_bytes())?;
             }
         }
         Ok(())

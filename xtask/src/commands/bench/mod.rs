@@ -27,8 +27,8 @@ use self::{
     programs::{Builder, Program},
 };
 use crate::{
-    cli::{PipelineArgs, TableFormat},
     measure,
+    options::{PipelineArgs, TableFormat},
     ui::Ui,
 };
 

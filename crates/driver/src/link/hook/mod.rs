@@ -29,7 +29,7 @@ use targets::Family;
 
 pub use self::host::HostLink;
 use super::LinkError;
-use crate::{Error, Result, RuntimeDir, absolute, toolchain, write_whole};
+use crate::{Error, Result, RuntimeDir, write_whole};
 
 const SETTINGS_FILE: &str = "hook.json";
 const VERSION: u32 = 1;
@@ -45,7 +45,7 @@ const TIMINGS_VARIABLE: &str = "DEVICERTL_LINK_TIMINGS";
 #[serde(rename_all = "kebab-case")]
 pub struct Hook {
     pub runtime: PathBuf,
-    /// The folder of the real clang.
+    /// The folder of the real clang, which the compiler that gets the hook fills in.
     pub llvm_bin: PathBuf,
     pub pipeline: Option<PathBuf>,
     pub overrides: Vec<String>,
@@ -59,13 +59,6 @@ struct Stored<T> {
     version: u32,
     #[serde(flatten)]
     hook: T,
-}
-
-/// Which compiler a config file is for: flang refuses several of clang's options.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Frontend {
-    Clang,
-    Flang,
 }
 
 /// The program that this process was started in the place of.
@@ -95,6 +88,11 @@ impl Role {
 }
 
 impl Hook {
+    /// One with the default settings.
+    pub fn new(runtime: &RuntimeDir) -> Self {
+        Self { runtime: runtime.path().into(), ..Self::default() }
+    }
+
     pub fn plan(&self) -> Result<Plan> {
         Ok(Plan::load(self.pipeline.as_deref(), &self.overrides)?)
     }
@@ -108,17 +106,14 @@ impl Hook {
         serde_json::from_value(stored.hook).map_err(|cause| cause.to_string())
     }
 
-    /// Writes the config file `config`, and the hook's folder beside it as `config.d`.
-    pub fn write(&self, config: &Path, frontend: Frontend) -> Result<()> {
-        let folder = absolute(config)?.with_added_extension("d");
-        let text = self.config_text(&folder, frontend)?;
+    /// Makes `folder` this hook's, with links to `tool`, the `devicertl` executable.
+    pub(crate) fn install(&self, folder: &Path, tool: &Path) -> Result<()> {
         let device_folder = folder.join(DEVICE_FOLDER);
         fs::create_dir_all(&device_folder)?;
-        let tool = toolchain::own_path()?;
         let device_links = DEVICE_LINKERS.map(|(name, _)| device_folder.join(name));
         for link in device_links.into_iter().chain([folder.join(HOST_LINKER)]) {
             // Renamed into place, since a build may be using the old link.
-            let made = tempfile::Builder::new().make_in(&folder, |path| symlink(&tool, path));
+            let made = tempfile::Builder::new().make_in(folder, |path| symlink(tool, path));
             let placed = made.and_then(|made| Ok(made.persist(&link)?));
             placed.map_err(|cause| Error::Write { path: link, cause })?;
         }
@@ -128,42 +123,8 @@ impl Hook {
             &settings,
             stored.map_err(|cause| Error::Write { path: settings.clone(), cause: cause.into() })?
                 + "\n",
-        )?;
-        write_whole(config, text)
+        )
     }
-
-    fn config_text(&self, folder: &Path, frontend: Frontend) -> Result<String> {
-        let runtime = RuntimeDir::new(&self.runtime);
-        let base = match frontend {
-            Frontend::Clang => runtime.clang_config(),
-            Frontend::Flang => runtime.flang_config(),
-        };
-        if !base.is_file() {
-            return Err(crate::Error::NoRuntime(base));
-        }
-        let mut text = format!(
-            "# Written by `devicertl cc`: links device code with devicertl's link stage.\n\
-             {}\n{}\n-fopenmp\n",
-            quoted("@", &base)?,
-            quoted("-B", folder)?,
-        );
-        if frontend == Frontend::Flang {
-            return Ok(text);
-        }
-        text += "# NVPTX objects are otherwise machine code.\n-foffload-lto\n";
-        if self.plan()?.link.single_pass_distribute {
-            text += "# Folding would make a default dist_schedule look like an explicit one. The link \
-                     still folds.\n-Xclang -mllvm -Xclang -openmp-opt-disable-folding\n";
-        }
-        Ok(text)
-    }
-}
-
-/// One word of a clang config file.
-fn quoted(option: &str, path: &Path) -> Result<String, LinkError> {
-    let text = path.to_str().filter(|it| !it.contains(['\n', '\r']) && !it.contains("<CFGDIR>"));
-    let text = text.ok_or_else(|| LinkError::UnquotablePath(path.into()))?;
-    Ok(format!("\"{option}{}\"", text.replace('\\', r"\\").replace('"', "\\\"")))
 }
 
 /// A linker's command line, with each `@FILE` replaced by the words in it.

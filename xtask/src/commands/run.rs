@@ -1,19 +1,22 @@
 //! `run`: runs a program on a simulated GPU.
 
-mod source;
-
 use std::{
     ffi::OsString,
     os::unix::process::ExitStatusExt,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Command, ExitCode},
+    slice,
 };
 
 use anyhow::{Context, bail, ensure};
+use driver::{
+    Observer, build,
+    compiler::{Compiler, Language},
+    process::exit_code,
+};
 use simulator::{FAULT_STATUS, KernelStatistics, Options, Run, Statistics};
 use targets::Arch;
 
-use self::source::Language;
 use crate::ui::Ui;
 
 const EXAMPLES: &str = "\
@@ -64,7 +67,7 @@ pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
     ensure!(fs_err::metadata(input)?.is_file(), "{} is not a file", input.display());
     let folder = tempfile::tempdir()?;
     let program = match Language::of(input) {
-        Some(language) => source::compile(&args, language, folder.path(), ui)?,
+        Some(language) => compile(&args, language, folder.path(), ui)?,
         None if args.runtime.is_some() || !args.cflags.is_empty() => bail!(
             "--runtime and --cflags apply to a source, and {} is not named like one",
             input.display()
@@ -87,16 +90,29 @@ pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
     Ok(match result {
         Ok(status) => {
             status.signal().inspect(|_| ui.warn(format_args!("the program ended by {status}")));
-            // As a shell reports a signal.
-            ExitCode::from(
-                status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8,
-            )
+            exit_code(status).into()
         }
         Err(error) => {
             ui.error(&error.into());
             ExitCode::from(FAULT_STATUS)
         }
     })
+}
+
+/// Builds the source with stock clang or flang, and returns the program.
+fn compile(args: &Args, language: Language, folder: &Path, ui: &Ui) -> anyhow::Result<PathBuf> {
+    let mut flags = vec!["-O2".to_owned()];
+    for text in &args.cflags {
+        let words = shlex::split(text);
+        flags.extend(words.with_context(|| format!("--cflags `{text}` has an open quote"))?);
+    }
+    flags.push("-lm".into());
+    let (compiler, observer) = (Compiler::find(language)?, Observer(&|event| ui.observe(event)));
+    let runtime = build::runtime_for(args.arch.family, args.runtime.as_deref(), observer)?;
+    let compiler = compiler.with_folder(&runtime, args.arch.family).for_arch(args.arch);
+    let program = folder.join("program");
+    compiler.keeping_ir().build(slice::from_ref(&args.input), &flags, &program, observer)?;
+    Ok(program)
 }
 
 fn show(statistics: &Statistics, ui: &Ui) {

@@ -1,0 +1,210 @@
+//! The only place where a command line of clang or flang is made, or a config file for them.
+//!
+//! ```no_run
+//! # use driver::{Observer, RuntimeDir, compiler::{Compiler, Language}, link::hook::Hook};
+//! # fn main() -> driver::Result<()> {
+//! # let (runtime, arch, tool) = (RuntimeDir::new("r"), "sm_90".parse().unwrap(), "t".as_ref());
+//! let compiler = Compiler::find(Language::C)?.for_arch(arch).keeping_ir();
+//! let stock = compiler.clone().with_config(&runtime);
+//! let cc = compiler.with_link_stage(Hook::new(&runtime), tool)?;
+//! cc.build(&["dot.c".into()], &["-O2", "-lm"], "dot".as_ref(), Observer::SILENT)?;
+//! # Ok(()) }
+//! ```
+
+mod config_files;
+mod fortran;
+mod language;
+mod options;
+mod runtime_source;
+
+use std::{
+    env,
+    ffi::{OsStr, OsString},
+    path::{Path, PathBuf},
+    process::{Command, ExitStatus},
+    sync::Arc,
+    time::Duration,
+};
+
+use targets::{Arch, Family};
+use tempfile::TempDir;
+
+pub use self::language::Language;
+use self::options::Options;
+use crate::{
+    Error, Observer, Result, RuntimeDir, ToolchainError,
+    link::hook::Hook,
+    process, scratch_folder,
+    toolchain::{Clang, Vendors},
+};
+
+/// What makes clang's own link leave the optimized IR in the image.
+const EMBED_IR: [&str; 2] = ["-Xoffload-linker", "-mllvm=-lto-embed-bitcode=optimized"];
+
+/// clang, clang++ or flang, and how it is to compile and link. Without one of the `with_` methods,
+/// it knows nothing of this runtime.
+#[derive(Debug, Clone)]
+pub struct Compiler {
+    language: Language,
+    program: PathBuf,
+    clang: Clang,
+    runtime_options: Vec<OsString>,
+    arch: Option<Arch>,
+    keeps_ir: bool,
+    /// Present if the link stage takes the place of clang's device link.
+    hook_folder: Option<Arc<TempDir>>,
+}
+
+impl Compiler {
+    pub fn find(language: Language) -> Result<Self> {
+        Self::beside(Clang::find()?, language)
+    }
+
+    pub fn beside(clang: Clang, language: Language) -> Result<Self> {
+        Ok(Self::new(language, clang.tool(language.compiler_name())?, clang))
+    }
+
+    /// The compiler that the first of `arguments` names, or else the one for the sources among
+    /// them; and the arguments that are for it.
+    pub fn for_arguments(arguments: &[OsString]) -> Result<(Self, &[OsString])> {
+        let first = arguments.first().map(Path::new);
+        match first.and_then(|path| Some((path, Language::of_compiler(path)?))) {
+            Some((path, language)) if path != language.compiler_name() => {
+                let clang = Clang::at(path).unwrap_or(Err(ToolchainError::NoCompiler(path.into())));
+                Ok((Self::new(language, path.into(), clang?), &arguments[1..]))
+            }
+            Some((_, language)) => Ok((Self::find(language)?, &arguments[1..])),
+            None => Ok((Self::find(Language::of_arguments(arguments))?, arguments)),
+        }
+    }
+
+    fn new(language: Language, program: PathBuf, clang: Clang) -> Self {
+        let (runtime_options, arch, keeps_ir, hook_folder) = Default::default();
+        Self { language, program, clang, runtime_options, arch, keeps_ir, hook_folder }
+    }
+
+    pub fn program(&self) -> &Path {
+        &self.program
+    }
+
+    /// Turns OpenMP on, with offloading to `arch`.
+    pub fn for_arch(self, arch: Arch) -> Self {
+        Self { arch: Some(arch), ..self }
+    }
+
+    /// Keeps the device code's IR in programs, for the simulator.
+    pub fn keeping_ir(self) -> Self {
+        Self { keeps_ir: true, ..self }
+    }
+
+    /// clang's own link, with the runtime's config file, as users have it.
+    pub fn with_config(self, runtime: &RuntimeDir) -> Self {
+        Self { runtime_options: vec!["--config".into(), self.config_in(runtime).into()], ..self }
+    }
+
+    /// The same options without the file. Another runtime's folder has none, and ours may be older
+    /// than the vendors' tools.
+    pub fn with_folder(self, runtime: &RuntimeDir, family: Family) -> Self {
+        let options = Options::runtime(self.language, &[family], &Vendors::find());
+        Self { runtime_options: options.arguments(runtime), ..self }
+    }
+
+    /// clang's own link, with the runtime's archive and none of the vendor's libraries.
+    pub fn with_archive_alone(self, runtime: &RuntimeDir, family: Family) -> Self {
+        let vendors = Vendors { rocm_device_libs: None, ..Vendors::find() };
+        let mut options = Options::vendors(self.language, &[family], &vendors).arguments(runtime);
+        options.extend(["-nogpulib", "-foffload-lto", "-Xoffload-linker"].map(Into::into));
+        options.push(runtime.archive(family).into());
+        Self { runtime_options: options, ..self }
+    }
+
+    /// The link stage, as under `cc`. `tool` is the `devicertl` executable.
+    pub fn with_link_stage(self, hook: Hook, tool: &Path) -> Result<Self> {
+        let folder = scratch_folder()?;
+        let config = folder.path().join("link.cfg");
+        self.write_link_config(hook, tool, &config)?;
+        let runtime_options = vec!["--config".into(), config.into()];
+        Ok(Self { runtime_options, hook_folder: Some(folder.into()), ..self })
+    }
+
+    /// Runs it on a user's `arguments`, with this process's streams.
+    pub fn run(&self, arguments: &[OsString], observer: Observer<'_>) -> Result<ExitStatus> {
+        let mut command = self.command();
+        observer.command(format!("{:?}", command.args(arguments)));
+        command.status().map_err(|cause| Error::Start { program: self.program.clone(), cause })
+    }
+
+    /// Compiles one source. Fortran's module files go beside `object`.
+    pub fn compile(
+        &self,
+        source: &Path,
+        flags: &[impl AsRef<OsStr>],
+        object: &Path,
+        observer: Observer<'_>,
+    ) -> Result<()> {
+        if let Some(arch) = self.arch.filter(|_| self.needs_steps_for_ir(source)) {
+            return self.compile_fortran_to_bitcode(arch, source, flags, object, observer);
+        }
+        let mut command = self.command();
+        command.args(self.module_options(object)).arg("-c").arg(as_input(source)).args(flags);
+        process::run(command.arg("-o").arg(object), observer).map(drop)
+    }
+
+    /// Makes a program or a shared library of sources, objects and libraries, and returns the CPU
+    /// time of the link with its children. `flags` follow the inputs, so they may name libraries.
+    pub fn build(
+        &self,
+        inputs: &[PathBuf],
+        flags: &[impl AsRef<OsStr>],
+        output: &Path,
+        observer: Observer<'_>,
+    ) -> Result<Duration> {
+        let mut command = self.command();
+        if self.keeps_ir && self.hook_folder.is_none() {
+            command.args(EMBED_IR);
+        }
+        for (index, input) in inputs.iter().enumerate() {
+            if self.needs_steps_for_ir(input) {
+                let object = output.with_added_extension(format!("{index}.o"));
+                self.compile(input, flags, &object, observer)?;
+                command.arg(as_input(&object));
+            } else {
+                command.arg(as_input(input));
+            }
+        }
+        command.args(self.module_options(output)).args(flags).arg("-o").arg(output);
+        Ok(process::run(&mut command, observer)?.cpu_time)
+    }
+
+    fn command(&self) -> Command {
+        let mut command = self.bare_command();
+        command.args(&self.runtime_options);
+        if self.keeps_ir && self.language != Language::Fortran {
+            command.arg("-foffload-lto");
+        }
+        command
+    }
+
+    /// One that names no runtime.
+    fn bare_command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        if let Some(arch) = self.arch {
+            command.args(["-fopenmp", &format!("--offload-arch={arch}")]);
+        }
+        // flang has no --cuda-path, and finds CUDA only by a ptxas on the path.
+        if self.language == Language::Fortran
+            && let Some(cuda) = Vendors::find().cuda
+        {
+            let inherited = env::var_os("PATH").unwrap_or_default();
+            let folders = [cuda.join("bin")].into_iter().chain(env::split_paths(&inherited));
+            command.env("PATH", env::join_paths(folders).unwrap_or(inherited));
+        }
+        command
+    }
+}
+
+/// A path that no compiler takes for an option.
+fn as_input(path: &Path) -> PathBuf {
+    let is_like_an_option = path.as_os_str().as_encoded_bytes().starts_with(b"-");
+    Path::new(if is_like_an_option { "." } else { "" }).join(path)
+}
