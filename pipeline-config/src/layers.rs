@@ -14,10 +14,15 @@ use toml::{
     de::{DeTable, DeValue},
 };
 
-use crate::{DEFAULT_PIPELINE, Error, FORMAT_VERSION, Location, Settings, Source, suggestion};
+use crate::{Error, FORMAT_VERSION, Location, Settings, Source, rewrites, suggestion};
 
 /// The keys whose values are paths. In a file, they are relative to that file.
 const PATH_KEYS: [&str; 2] = ["runtime.sources", "runtime.export-lists"];
+
+/// The text of the default pipeline.
+pub fn default_pipeline() -> String {
+    include_str!("../default.toml").to_owned() + &rewrites::default_lines()
+}
 
 /// Validated settings. It dereferences to [`Settings`]: `plan.optimize.slp`.
 #[derive(Debug, Clone)]
@@ -64,7 +69,7 @@ impl Deref for Plan {
 
 impl Default for Plan {
     fn default() -> Self {
-        let source = Source::new("the default pipeline", DEFAULT_PIPELINE);
+        let source = Source::new("the default pipeline", &default_pipeline());
         let assignments = assignments(&source).expect("the default pipeline is TOML");
         let entries: Vec<_> = assignments
             .into_iter()

@@ -6,6 +6,8 @@ use std::{borrow::Cow, fmt, path::PathBuf};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
+use crate::rewrites::Rewrites;
+
 /// The settings of a devicertl pipeline.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Settings {
@@ -90,20 +92,10 @@ pub struct StageSettings {
 pub struct LinkSettings {
     #[serde(flatten)]
     pub stage: StageSettings,
-    /// Enter the parallel region of a combined loop with no `dist_schedule` once in each team.
-    pub single_pass_distribute: bool,
-    /// Reduce scalars within a team with a shuffle tree and one barrier.
-    pub unrolled_reductions: bool,
-    /// Reduce scalars across teams with one atomic operation a team.
-    pub atomic_reductions: bool,
-    /// Call a single-pass loop's region directly, if it asks nothing of the runtime.
-    pub direct_regions: bool,
-    /// On AMDGPU, have the lanes of a wave hold a lock one after another.
-    pub lock_turns: bool,
-    /// Tell the runtime the size of the variables of a `copyprivate` clause.
-    pub copyprivate_sizes: bool,
     /// Keep the optimized IR in the device image.
     pub embed_ir: bool,
+    #[serde(flatten)]
+    pub rewrites: Rewrites,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

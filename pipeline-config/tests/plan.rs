@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use pipeline_config::{DEFAULT_PIPELINE, OptLevel, Origin, Plan, Source, Stage, pipeline_schema};
+use pipeline_config::{OptLevel, Origin, Plan, Source, Stage, default_pipeline, pipeline_schema};
 use proptest::{prelude::*, sample::Index, test_runner::TestRunner};
 use snapbox::{assert_data_eq, str};
 
@@ -133,7 +133,7 @@ fn mutated_files_and_options_are_read_or_refused_at_a_place() {
 
 #[test]
 fn the_schema_and_the_default_pipeline_have_the_same_described_keys() {
-    let (schema, plan) = (pipeline_schema(), from_text(DEFAULT_PIPELINE).unwrap());
+    let (schema, plan) = (pipeline_schema(), from_text(&default_pipeline()).unwrap());
     let sections = schema["properties"].as_object().unwrap().values();
     let keys =
         sections.filter_map(|section| section["properties"].as_object()).flat_map(|it| it.values());

@@ -10,6 +10,7 @@ pub mod exports;
 mod files;
 pub mod gpus;
 pub mod inspect;
+mod ir;
 mod jobs;
 pub mod link;
 pub mod manifest;

@@ -1,12 +1,15 @@
 //! What a stage's settings mean to LLVM.
 
-use llvm::{Base, Level, Machine, Pipeline};
+use llvm::{Level, Machine};
 use pipeline_config::{OptLevel, Settings, Stage};
 use targets::Family;
 
-use crate::Result;
+use crate::{
+    Result,
+    ir::pipeline::{Base, Pipeline},
+};
 
-pub fn pipeline(settings: &Settings, stage: Stage) -> Pipeline {
+pub(crate) fn pipeline(settings: &Settings, stage: Stage) -> Pipeline {
     let flags = settings.stage(stage);
     Pipeline {
         base: if stage == Stage::Link { Base::Lto } else { Base::PreLink },

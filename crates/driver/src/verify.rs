@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use llvm::{Module, Symbol};
+use llvm::{Context, Module, Symbol};
 use pipeline_config::{Settings, Stage};
+use targets::Family;
 
 pub use crate::error::Fault;
 use crate::{
     Error, Result,
     exports::{ExportList, Role, Shape},
+    ir::{audit, integers},
 };
 
 /// Turns any faults into an error.
@@ -19,8 +21,8 @@ pub fn refuse(faults: Vec<Fault>) -> Result<()> {
 /// The functions that break the stage's `max-integer-bits`.
 pub fn integers(module: &Module<'_>, settings: &Settings, stage: Stage) -> Vec<Fault> {
     let limit = settings.stage(stage).max_integer_bits;
-    let wide = if limit == 0 { Vec::new() } else { module.wide_integers(limit) };
-    let fault = |wide: llvm::WideInteger| Fault::WideInteger {
+    let wide = if limit == 0 { Vec::new() } else { integers::wider_than(module, limit) };
+    let fault = |wide: integers::WideInteger| Fault::WideInteger {
         function: wide.function,
         bits: wide.bits,
         stage,
@@ -30,22 +32,28 @@ pub fn integers(module: &Module<'_>, settings: &Settings, stage: Stage) -> Vec<F
 }
 
 /// Everything that is wrong with a finished runtime.
-pub fn runtime(module: &Module<'_>, list: &ExportList, settings: &Settings) -> Result<Vec<Fault>> {
-    let mut faults = symbols(module, list)?;
-    faults.extend(module.not_convergent().into_iter().map(|found| Fault::NotConvergent {
+pub fn runtime(
+    context: &Context,
+    module: &Module<'_>,
+    family: Family,
+    list: &ExportList,
+    settings: &Settings,
+) -> Result<Vec<Fault>> {
+    let mut faults = symbols(context, module, list)?;
+    faults.extend(audit::not_convergent(module).into_iter().map(|found| Fault::NotConvergent {
         function: found.function,
         operation: found.operation,
     }));
     let stages = [&settings.compile, &settings.optimize, &settings.export];
     if !stages.iter().any(|stage| stage.slp) {
-        faults.extend(module.vector_accesses_to_team_state().into_iter().map(|found| {
-            Fault::VectorAccess { function: found.function, variable: found.variable }
-        }));
+        faults.extend(audit::vector_accesses_to_team_state(module, family).into_iter().map(
+            |found| Fault::VectorAccess { function: found.function, variable: found.variable },
+        ));
     }
     Ok(faults)
 }
 
-fn symbols(module: &Module<'_>, list: &ExportList) -> Result<Vec<Fault>> {
+fn symbols(context: &Context, module: &Module<'_>, list: &ExportList) -> Result<Vec<Fault>> {
     let mut unlisted: BTreeMap<_, _> =
         module.symbols().into_iter().map(|symbol| (symbol.name.clone(), symbol)).collect();
     let mut faults = Vec::new();
@@ -64,7 +72,7 @@ fn symbols(module: &Module<'_>, list: &ExportList) -> Result<Vec<Fault>> {
         let Some(Symbol { signature: found, .. }) = unlisted.remove(&name) else { continue };
         let expected = match &entry.shape {
             Shape::Function(text) => {
-                let declared = module.context().declaration(&origin, text)?.symbols();
+                let declared = context.declaration(&origin, text)?.symbols();
                 declared.into_iter().map(|symbol| symbol.signature).collect()
             }
             Shape::Variable { address_space } => Symbol::variable_signature(*address_space),

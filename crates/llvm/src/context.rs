@@ -1,40 +1,27 @@
-//! The owner of modules, which also collects LLVM's diagnostics.
+//! The owner of modules, which reads them.
 
-use std::{cell::RefCell, ffi::c_void, fs::File, io::Read, path::Path, ptr, rc::Rc};
+use std::{fs::File, io::Read, path::Path, ptr, rc::Rc};
 
 use inkwell::llvm_sys::{
-    LLVMDiagnosticSeverity,
     bit_reader::LLVMParseBitcodeInContext2,
     core::{
         LLVMContextSetDiagnosticHandler, LLVMCreateMemoryBufferWithMemoryRangeCopy,
-        LLVMDisposeMemoryBuffer, LLVMGetDiagInfoDescription, LLVMGetDiagInfoSeverity,
+        LLVMDisposeMemoryBuffer,
     },
     ir_reader::LLVMParseIRInContext2,
-    prelude::LLVMDiagnosticInfoRef,
 };
 
-use crate::{Error, Module, ir};
+use crate::{
+    diagnostics::{Diagnostic, Diagnostics, collect},
+    error::Error,
+    module::Module,
+    strings,
+};
 
 pub const MAX_MODULE_BYTES: u64 = 512 << 20;
 /// Bare bitcode, and bitcode in a wrapper.
 const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Diagnostic {
-    pub severity: Severity,
-    pub message: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Severity {
-    Error,
-    Warning,
-    Remark,
-}
-
-type Diagnostics = RefCell<Vec<Diagnostic>>;
-
-/// Without a handler, LLVM prints a diagnostic and ends the process if it is an error.
 pub struct Context {
     // Declared first so that it is dropped first: it points at `diagnostics`.
     raw: inkwell::context::Context,
@@ -57,7 +44,7 @@ impl Context {
     }
 
     pub fn empty_module(&self, name: &str) -> Module<'_> {
-        Module::new(self, self.raw.create_module(name))
+        Module::new(&self.diagnostics, self.raw.create_module(name))
     }
 
     /// Reads a file of bitcode or IR text.
@@ -91,7 +78,7 @@ impl Context {
             let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(
                 bytes.as_ptr().cast(),
                 bytes.len(),
-                ir::c_string(name).as_ptr(),
+                strings::c_string(name).as_ptr(),
             );
             let failed = if is_bitcode {
                 LLVMParseBitcodeInContext2(self.raw.raw(), buffer, &mut module)
@@ -102,45 +89,35 @@ impl Context {
             failed != 0
         };
         if failed && is_bitcode {
-            return Err(Error::Bitcode { name: name.into(), cause: self.take_errors() });
+            return Err(Error::Bitcode {
+                name: name.into(),
+                cause: self.diagnostics.take_errors(),
+            });
         } else if failed {
             // SAFETY: the text parser allocates a message when it fails.
-            return Err(Error::Syntax(unsafe { ir::take_message(message) }));
+            return Err(Error::Syntax(unsafe { strings::take_message(message) }));
         }
         // SAFETY: the parser made this module, and nothing else owns it.
-        let module = Module::new(self, unsafe { inkwell::module::Module::new(module) });
+        let module =
+            Module::new(&self.diagnostics, unsafe { inkwell::module::Module::new(module) });
         module.verify()?;
         Ok(module)
+    }
+
+    /// A module with only the declaration of a function, given as `i32 @name(ptr, i8 zeroext)`.
+    pub fn declaration(&self, origin: &str, function: &str) -> Result<Module<'_>, Error> {
+        self.parse(origin, format!("declare {function}").as_bytes()).map_err(|error| match error {
+            // The parser's line and column are those of the text above, not of the user's file.
+            Error::Syntax(cause) => {
+                let cause = cause.split_once(": error: ").map_or(&*cause, |(_, cause)| cause);
+                Error::Syntax(format!("{origin}: {cause}"))
+            }
+            other => other,
+        })
     }
 
     /// The warnings and remarks since the last call.
     pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
         self.diagnostics.take()
     }
-
-    /// Fails if LLVM has reported an error since the last call.
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        let errors = self.take_errors();
-        if errors.is_empty() { Ok(()) } else { Err(Error::Diagnosed(errors)) }
-    }
-
-    pub(crate) fn take_errors(&self) -> String {
-        let mut diagnostics = self.diagnostics.borrow_mut();
-        let errors = diagnostics.extract_if(.., |entry| entry.severity == Severity::Error);
-        errors.map(|entry| entry.message).collect::<Vec<_>>().join("\n")
-    }
-}
-
-extern "C" fn collect(info: LLVMDiagnosticInfoRef, diagnostics: *mut c_void) {
-    // SAFETY: LLVM passes a live diagnostic, and the pointer that `Context::new` gave it.
-    let (severity, message, diagnostics) = unsafe {
-        let message = ir::take_message(LLVMGetDiagInfoDescription(info));
-        (LLVMGetDiagInfoSeverity(info), message, &*diagnostics.cast::<Diagnostics>())
-    };
-    let severity = match severity {
-        LLVMDiagnosticSeverity::LLVMDSError => Severity::Error,
-        LLVMDiagnosticSeverity::LLVMDSWarning => Severity::Warning,
-        _ => Severity::Remark,
-    };
-    diagnostics.borrow_mut().push(Diagnostic { severity, message });
 }

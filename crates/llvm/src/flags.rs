@@ -8,7 +8,7 @@ use std::{
     ptr,
 };
 
-use crate::{Error, ir};
+use crate::{error::Error, strings};
 
 #[repr(C)]
 struct StringRef(*const c_char, usize);
@@ -35,7 +35,7 @@ unsafe extern "C" {
 pub fn set_flags(flags: &[impl AsRef<str>]) -> Result<(), Error> {
     let words = ["LLVM"].into_iter().chain(flags.iter().map(AsRef::as_ref));
     // Leaked, because LLVM may keep pointers into its arguments.
-    let words: Vec<_> = words.map(|word| ir::c_string(word).into_raw().cast_const()).collect();
+    let words: Vec<_> = words.map(|word| strings::c_string(word).into_raw().cast_const()).collect();
     // SAFETY: the declaration matches LLVM 22's, whose mangled name includes the parameter types.
     let accepted = unsafe {
         parse_command_line_options(

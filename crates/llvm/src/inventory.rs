@@ -2,11 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Module,
-    edit::{Ir, Value},
-    runtime::SHARED_MEMORY,
-};
+use crate::{ir::Value, module::Module};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Inventory {
@@ -28,15 +24,13 @@ pub struct FunctionSize {
 pub struct VariableSize {
     pub name: String,
     pub bytes: u64,
-    /// Whether each team has its own, in address space 3.
-    pub shared: bool,
+    pub address_space: u32,
 }
 
 impl Module<'_> {
     pub fn inventory(&self) -> Inventory {
-        let ir = Ir::new(self.raw());
-        let defined = ir.functions().into_iter().filter(|function| !function.is_declaration());
-        let functions = defined.map(|function| {
+        let ir = self.ir();
+        let functions = ir.definitions().into_iter().map(|function| {
             let steps = function.instructions();
             let has_vector = |step: &&Value<'_>| {
                 step.operands().iter().chain([*step]).any(|value| value.ty().lane().is_some())
@@ -48,14 +42,15 @@ impl Module<'_> {
                 vector_instructions: steps.iter().filter(has_vector).count() as u64,
             }
         });
-        let globals = self.raw().get_globals().zip(ir.variables());
-        let state = globals.filter(|(global, variable)| {
-            !global.is_constant() && !variable.is_declaration() && !variable.is_reserved()
+        let state = ir.variables().into_iter().filter(|variable| {
+            !variable.is_constant_variable()
+                && !variable.is_declaration()
+                && !variable.is_reserved()
         });
-        let variables = state.map(|(_, variable)| VariableSize {
+        let variables = state.map(|variable| VariableSize {
             name: variable.name(),
             bytes: ir.size_of(variable.value_type()),
-            shared: variable.ty().address_space() == Some(SHARED_MEMORY),
+            address_space: variable.ty().address_space().unwrap_or(0),
         });
         Inventory { functions: functions.collect(), variables: variables.collect() }
     }

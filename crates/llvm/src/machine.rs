@@ -1,16 +1,27 @@
-//! A GPU back end: the cost model for passes, and code generation.
+//! A GPU back end: passes, which it gives their cost model, and code generation.
 
 use std::{ptr, sync::Once};
 
 use inkwell::{
     OptimizationLevel,
     llvm_sys::target_machine::{LLVMCodeGenFileType, LLVMTargetMachineEmitToMemoryBuffer},
+    passes::PassBuilderOptions,
     targets::{CodeModel, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple},
 };
 
-use crate::{Error, Level, Module, ir};
+use crate::{error::Error, module::Module, strings};
 
 pub struct Machine(TargetMachine);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    O0,
+    O1,
+    O2,
+    O3,
+    Os,
+    Oz,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FileKind {
@@ -44,8 +55,11 @@ impl Machine {
         machine.map(Self).ok_or_else(|| Error::Target(triple.into()))
     }
 
-    pub(crate) fn raw(&self) -> &TargetMachine {
-        &self.0
+    /// Runs passes given in the syntax of `opt -passes`.
+    pub fn run_passes(&self, module: &mut Module<'_>, passes: &str) -> Result<(), Error> {
+        let ran = module.raw().run_passes(passes, &self.0, PassBuilderOptions::create());
+        ran.map_err(|cause| Error::Passes(cause.to_string_lossy().into_owned()))?;
+        module.diagnostics().check()
     }
 
     pub fn data_layout(&self) -> String {
@@ -53,7 +67,7 @@ impl Machine {
     }
 
     /// Generates code. It lowers `module` in place, so take the IR first if it is wanted too.
-    pub fn emit(&self, module: &Module<'_>, kind: FileKind) -> Result<Vec<u8>, Error> {
+    pub fn emit(&self, module: &mut Module<'_>, kind: FileKind) -> Result<Vec<u8>, Error> {
         let kind = match kind {
             FileKind::Assembly => LLVMCodeGenFileType::LLVMAssemblyFile,
             FileKind::Object => LLVMCodeGenFileType::LLVMObjectFile,
@@ -65,10 +79,10 @@ impl Machine {
             if LLVMTargetMachineEmitToMemoryBuffer(machine, module, kind, &mut message, &mut buffer)
                 != 0
             {
-                return Err(Error::Diagnosed(ir::take_message(message)));
+                return Err(Error::Diagnosed(strings::take_message(message)));
             }
-            ir::take_buffer(buffer)
+            strings::take_buffer(buffer)
         };
-        module.context().check().map(|()| bytes)
+        module.diagnostics().check().map(|()| bytes)
     }
 }

@@ -1,36 +1,75 @@
-//! A module of IR: linking, running passes and writing it out.
+//! A module of IR. Whatever can free a part of it takes `&mut self`, so that no handle is left.
 
 use std::{fs, mem::ManuallyDrop, path::Path};
 
 use inkwell::{
     llvm_sys::{bit_writer::LLVMWriteBitcodeToMemoryBuffer, linker::LLVMLinkModules2},
-    passes::PassBuilderOptions,
     targets::{TargetData, TargetTriple},
 };
 
 use crate::{
-    Context, Error, Machine, Pipeline,
-    edit::{Ir, Opcode, Value},
-    ir,
-    passes::{ATTRIBUTOR, Base},
+    diagnostics::Diagnostics,
+    error::Error,
+    ir::{self, Editor, Ir},
+    strings,
 };
 
 pub struct Module<'c> {
     raw: inkwell::module::Module<'c>,
-    context: &'c Context,
+    diagnostics: &'c Diagnostics,
 }
 
 impl<'c> Module<'c> {
-    pub(crate) fn new(context: &'c Context, raw: inkwell::module::Module<'c>) -> Self {
-        Self { raw, context }
+    pub(crate) fn new(diagnostics: &'c Diagnostics, raw: inkwell::module::Module<'c>) -> Self {
+        Self { raw, diagnostics }
     }
 
     pub(crate) fn raw(&self) -> &inkwell::module::Module<'c> {
         &self.raw
     }
 
-    pub fn context(&self) -> &'c Context {
-        self.context
+    pub(crate) fn diagnostics(&self) -> &Diagnostics {
+        self.diagnostics
+    }
+
+    pub fn ir(&self) -> Ir<'_> {
+        Ir::new(&self.raw)
+    }
+
+    /// Lends an editor to `edit`. No handle can leave it:
+    ///
+    /// ```compile_fail
+    /// # fn keep(module: &mut llvm::Module<'_>) {
+    /// let functions = module.edit(|editor| editor.functions());
+    /// # }
+    /// ```
+    ///
+    /// And none can be kept while the module changes:
+    ///
+    /// ```compile_fail,E0502
+    /// # fn keep(module: &mut llvm::Module<'_>, machine: &llvm::Machine) {
+    /// let functions = module.ir().functions();
+    /// machine.run_passes(module, "globaldce").unwrap();
+    /// functions[0].name();
+    /// # }
+    /// ```
+    pub fn edit<R>(&mut self, edit: impl for<'m> FnOnce(Editor<'m>) -> R) -> R {
+        Editor::lend(&mut self.raw, edit)
+    }
+
+    /// Replaces each variable in `section` with one in `address_space` that starts out undefined.
+    pub fn relocate_section(&mut self, section: &str, address_space: u32) {
+        ir::relocate(&mut self.raw, section, address_space);
+    }
+
+    pub fn has_flag(&self, name: &str) -> bool {
+        self.raw.get_flag(name).is_some()
+    }
+
+    /// Renames the module, whose own name may hold a path.
+    pub fn rename(&mut self, name: &str) {
+        self.raw.set_name(name);
+        self.raw.set_source_file_name(name);
     }
 
     /// The name that it was parsed under.
@@ -46,7 +85,7 @@ impl<'c> Module<'c> {
         self.raw.get_data_layout().as_str().to_string_lossy().into_owned()
     }
 
-    pub fn set_target(&self, triple: &str, data_layout: &str) {
+    pub fn set_target(&mut self, triple: &str, data_layout: &str) {
         self.raw.set_triple(&TargetTriple::create(triple));
         self.raw.set_data_layout(&TargetData::create(data_layout).get_data_layout());
     }
@@ -59,77 +98,21 @@ impl<'c> Module<'c> {
     }
 
     /// Moves everything that `other` defines into this module.
-    pub fn link(&self, other: Module<'c>) -> Result<(), Error> {
+    pub fn link(&mut self, other: Module<'c>) -> Result<(), Error> {
         let name = other.name();
+        assert!(std::ptr::eq(self.diagnostics, other.diagnostics), "they share a context");
         // inkwell's own method would leave the context with a dangling diagnostic handler.
         let other = ManuallyDrop::new(other.raw);
-        // SAFETY: both modules are live, and the call destroys `other`, which is not dropped here.
+        // SAFETY: both modules are of one context, and the call destroys `other`, which is not dropped here.
         match unsafe { LLVMLinkModules2(self.raw.as_mut_ptr(), other.as_mut_ptr()) } {
             0 => Ok(()),
-            _ => Err(Error::Link { name, cause: self.context.take_errors() }),
+            _ => Err(Error::Link { name, cause: self.diagnostics.take_errors() }),
         }
-    }
-
-    /// Runs a stage's passes. The process has to have been given [`Pipeline::flags`].
-    pub fn optimize(&self, machine: &Machine, pipeline: &Pipeline) -> Result<(), Error> {
-        if pipeline.openmp_opt && self.raw.get_flag("openmp").is_none() {
-            self.flag_as_openmp()?;
-        }
-        for steps in pipeline.steps().split_inclusive(|step| step == ATTRIBUTOR) {
-            self.run_passes(machine, &steps.join(","))?;
-            if steps.last().is_some_and(|step| step == ATTRIBUTOR) {
-                self.forget_invariant_loads();
-            }
-        }
-        if pipeline.base == Base::PreLink {
-            self.widen_argument_effects();
-        }
-        Ok(())
-    }
-
-    /// When every caller passes one global, OpenMPOpt puts it in place of the argument. It goes on
-    /// believing that the function touches only its arguments' memory, and so deletes the calls.
-    fn widen_argument_effects(&self) {
-        let functions = Ir::new(&self.raw).functions().into_iter();
-        for function in functions.filter(|function| !function.is_declaration()) {
-            function.calls().into_iter().chain([function]).for_each(Value::widen_argument_effects);
-        }
-    }
-
-    /// LLVM 22's Attributor marks loads as invariant that are not, such as those through a pointer
-    /// that was itself loaded. Later passes then move them past the stores that they depend on.
-    fn forget_invariant_loads(&self) {
-        const CONSTANT_MEMORY: u32 = 4;
-        let steps = Ir::new(&self.raw).functions().into_iter().flat_map(Value::instructions);
-        for load in steps.filter(|step| step.has_opcode(Opcode::LLVMLoad)) {
-            if load.operand(0).ty().address_space() != Some(CONSTANT_MEMORY) {
-                load.remove_metadata("invariant.load");
-            }
-        }
-    }
-
-    /// Runs passes given in the syntax of `opt -passes`.
-    pub fn run_passes(&self, machine: &Machine, passes: &str) -> Result<(), Error> {
-        self.raw
-            .run_passes(passes, machine.raw(), PassBuilderOptions::create())
-            .map_err(|cause| Error::Passes(cause.to_string_lossy().into_owned()))?;
-        self.context.check()
-    }
-
-    /// OpenMPOpt passes over a module that lacks these flags.
-    fn flag_as_openmp(&self) -> Result<(), Error> {
-        // clang's flags merge by taking the larger value, which the C API cannot say.
-        const FLAGS: &str = r#"!llvm.module.flags = !{!0, !1}
-            !0 = !{i32 7, !"openmp", i32 51}
-            !1 = !{i32 7, !"openmp-device", i32 51}"#;
-        let flags = self.context.parse("OpenMP's module flags", FLAGS.as_bytes())?;
-        flags.set_target(&self.triple(), &self.data_layout());
-        self.link(flags)
     }
 
     pub fn bitcode(&self) -> Vec<u8> {
         // SAFETY: the buffer is new, and ours. inkwell's method would append a NUL to it.
-        unsafe { ir::take_buffer(LLVMWriteBitcodeToMemoryBuffer(self.raw.as_mut_ptr())) }
+        unsafe { strings::take_buffer(LLVMWriteBitcodeToMemoryBuffer(self.raw.as_mut_ptr())) }
     }
 
     pub fn text(&self) -> String {

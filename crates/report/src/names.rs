@@ -35,12 +35,10 @@ pub fn is_runtime(name: &str) -> bool {
 
 /// The function and line in `__omp_offloading_DEVICE_FILE_FUNCTION_lLINE[_COUNT]`.
 pub fn kernel_origin(symbol: &str) -> (String, Option<u32>) {
-    let region = || {
-        let place = symbol.strip_prefix("__omp_offloading_")?.splitn(3, '_').nth(2)?;
-        let (function, line) = place.rsplit_once("_l")?;
-        Some((demangle(function), Some(line.split('_').next()?.parse().ok()?)))
-    };
-    region().unwrap_or_else(|| (demangle(symbol), None))
+    match abi::kernel_name::origin(symbol) {
+        Some((function, line)) => (demangle(function), Some(line)),
+        None => (demangle(symbol), None),
+    }
 }
 
 #[cfg(test)]

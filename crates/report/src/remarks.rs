@@ -1,5 +1,5 @@
-//! OpenMPOpt's remarks, read from a compiler's messages or from the notes that `cc` leaves in an
-//! image, each with what to do about it.
+//! The remarks of OpenMPOpt and of the link stage's rewrites, read from a compiler's messages or
+//! from the notes that `cc` leaves in an image, each with a hint.
 
 use std::collections::HashSet;
 
@@ -12,7 +12,7 @@ pub const SYMBOL: &str = "__devicertl_remarks";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Remark {
-    /// Such as `OMP112`.
+    /// Such as `OMP112`, or the name of a rewrite.
     pub id: String,
     /// Whether it tells of a missed optimization, not of one that was made.
     pub missed: bool,
@@ -57,7 +57,24 @@ pub fn parse(text: &str) -> Vec<Remark> {
         let place = remark.location.as_ref().and_then(|place| place.rsplit('/').next());
         seen.insert(Remark { location: place.map(str::to_owned), ..remark.clone() })
     };
-    lines.filter_map(parse_line).filter(is_new).collect()
+    lines
+        .filter_map(|line| parse_skipped(line).or_else(|| parse_line(line)))
+        .filter(is_new)
+        .collect()
+}
+
+/// The line `skipped<tab>REWRITE<tab>FUNCTION<tab>LOCATION<tab>REASON<tab>HINT`.
+fn parse_skipped(line: &str) -> Option<Remark> {
+    let fields: Vec<_> = line.strip_prefix("skipped\t")?.split('\t').collect();
+    let [rewrite, function, location, reason, hint] = fields[..] else { return None };
+    Some(Remark {
+        id: rewrite.to_owned(),
+        missed: true,
+        function: Some(function.to_owned()),
+        location: (!location.is_empty()).then(|| location.to_owned()),
+        message: reason.to_owned(),
+        hint: hint.to_owned(),
+    })
 }
 
 fn parse_line(line: &str) -> Option<Remark> {

@@ -13,8 +13,13 @@ impl RuntimeModule {
             instructions: function.instructions,
             vector_instructions: function.vector_instructions,
         });
+        let shared = family.capabilities().address_spaces.shared;
         let variables = inventory.variables.into_iter().map(|variable| Survivor {
-            kind: if variable.shared { SurvivorKind::Shared } else { SurvivorKind::Global },
+            kind: if variable.address_space == shared {
+                SurvivorKind::Shared
+            } else {
+                SurvivorKind::Global
+            },
             name: demangle(&variable.name),
             bytes: variable.bytes,
         });

@@ -5,7 +5,7 @@
 
 use std::{cell::Cell, rc::Rc};
 
-use llvm::plain::{Atomicity, Location, Ordering};
+use crate::plain::{Atomicity, Location, Ordering};
 
 use crate::{fault::FaultKind, lanes::Function};
 

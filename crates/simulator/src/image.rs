@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use llvm::plain::{
+use crate::plain::{
     Constant, Function, Global, Instruction, Operand, Operation, Parameter, Passing, Program,
     Shape, Type, Value,
 };

@@ -14,6 +14,7 @@ mod gpu;
 mod image;
 mod lanes;
 mod memory;
+mod plain;
 #[path = "../stand-in/src/protocol.rs"]
 mod protocol;
 mod races;

@@ -20,6 +20,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("targets", &[]),
     ("llvm", &[]),
     ("abi", &[]),
+    ("rewrite", &["abi", "llvm", "targets"]),
     ("devicertl", &[]),
     ("stand-in", &[]),
 ];

@@ -2,4 +2,5 @@
 
 pub mod entry;
 pub mod environment;
+pub mod kernel_name;
 pub mod schedule;

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use llvm::{Context, Module, Severity};
+use llvm::{
+    Context, Module, Severity,
+    ir::{self, Linkage},
+};
 use pipeline_config::{Settings, Stage};
 use serde::{Deserialize, Serialize};
 use targets::Family;
@@ -10,7 +13,9 @@ use targets::Family;
 use crate::{
     Error, Result,
     exports::{ExportList, Shape, Visibility},
-    files, stage, verify,
+    files,
+    ir::{lower, symbols},
+    stage, verify,
     worker::Job,
 };
 
@@ -70,14 +75,14 @@ impl Job for Compile {
     fn run(self, settings: &Settings) -> Result<Outcome> {
         let (context, step) = (Context::new(), &self.step);
         let empty = || {
-            let module = context.empty_module("devicertl");
+            let mut module = context.empty_module("devicertl");
             module.set_target(step.family.triple(), &step.family.description().data_layout);
             module
         };
-        let (runtime, users) = (empty(), empty());
+        let (mut runtime, mut users) = (empty(), empty());
         if let Some(rust) = &self.rust {
             runtime.link(context.read(rust)?)?;
-            runtime.lower_rust();
+            lower::rust(&mut runtime);
         }
         for shim in &self.shims {
             step.read(&context, shim)?.map_or(Ok(()), |shim| runtime.link(shim))?;
@@ -92,7 +97,7 @@ impl Job for Compile {
             }
         }
         if step.family == Family::Amdgpu {
-            let version = context.parse("the ABI version", OLDEST_AMDGPU_ABI.as_bytes())?;
+            let mut version = context.parse("the ABI version", OLDEST_AMDGPU_ABI.as_bytes())?;
             version.set_target(&users.triple(), &users.data_layout());
             users.link(version)?;
         }
@@ -105,11 +110,11 @@ impl Job for Compile {
                     .into(),
             );
         }
-        runtime.yield_to(&users);
+        symbols::yield_to(&mut runtime, &users);
         runtime.link(users)?;
-        runtime.lower();
-        step.run_passes(&runtime, settings, Stage::Compile)?;
-        let mut outcome = step.finish(&runtime, settings, Stage::Compile)?;
+        lower::runtime(&mut runtime, step.family);
+        step.run_passes(&context, &mut runtime, settings, Stage::Compile)?;
+        let mut outcome = step.finish(&context, &runtime, settings, Stage::Compile)?;
         outcome.warnings.extend(warnings);
         Ok(outcome)
     }
@@ -121,9 +126,9 @@ impl Job for Optimize {
 
     fn run(self, settings: &Settings) -> Result<Outcome> {
         let context = Context::new();
-        let runtime = context.read(&self.input)?;
-        self.step.run_passes(&runtime, settings, Stage::Optimize)?;
-        self.step.finish(&runtime, settings, Stage::Optimize)
+        let mut runtime = context.read(&self.input)?;
+        self.step.run_passes(&context, &mut runtime, settings, Stage::Optimize)?;
+        self.step.finish(&context, &runtime, settings, Stage::Optimize)
     }
 }
 
@@ -134,26 +139,29 @@ impl Job for Export {
     fn run(self, settings: &Settings) -> Result<Outcome> {
         let Self { step, input, list } = self;
         let context = Context::new();
-        let runtime = context.read(&input)?;
+        let mut runtime = context.read(&input)?;
         runtime.rename("devicertl");
-        runtime.internalize_except(|name| list.exports(name));
-        step.run_passes(&runtime, settings, Stage::Export)?;
-        runtime
-            .run_passes(&stage::family_machine(step.family)?, "globaldce,strip-dead-prototypes")?;
+        symbols::internalize_except(&mut runtime, |name| list.exports(name));
+        step.run_passes(&context, &mut runtime, settings, Stage::Export)?;
+        stage::family_machine(step.family)?
+            .run_passes(&mut runtime, "globaldce,strip-dead-prototypes")?;
         // Only now, because LLVM inlines nothing that is weak.
-        for (name, entry) in &list.0 {
+        symbols::publish(&mut runtime, |name| {
+            let entry = list.0.get(name)?;
             let visibility = match entry.visibility {
-                Visibility::Default => llvm::Visibility::Default,
-                Visibility::Hidden => llvm::Visibility::Hidden,
-                Visibility::Protected => llvm::Visibility::Protected,
+                Visibility::Default => ir::Visibility::Default,
+                Visibility::Hidden => ir::Visibility::Hidden,
+                Visibility::Protected => ir::Visibility::Protected,
             };
-            runtime.publish(name, entry.is_weak, visibility);
+            Some((if entry.is_weak { Linkage::WeakAny } else { Linkage::External }, visibility))
+        });
+        for entry in list.0.values() {
             if let Shape::Function(text) = &entry.shape {
                 runtime.adopt_extensions(&context.declaration(&entry.origin, text)?);
             }
         }
-        let mut outcome = step.finish(&runtime, settings, Stage::Export)?;
-        verify::refuse(verify::runtime(&runtime, &list, settings)?)?;
+        let mut outcome = step.finish(&context, &runtime, settings, Stage::Export)?;
+        verify::refuse(verify::runtime(&context, &runtime, step.family, &list, settings)?)?;
         for symbol in runtime.symbols() {
             let names = if symbol.is_defined { &mut outcome.exports } else { &mut outcome.imports };
             names.push(symbol.name);
@@ -191,12 +199,24 @@ impl Step {
         Ok(Some(module))
     }
 
-    fn run_passes(&self, module: &Module<'_>, settings: &Settings, stage: Stage) -> Result<()> {
-        Ok(module
-            .optimize(&stage::family_machine(self.family)?, &stage::pipeline(settings, stage))?)
+    fn run_passes<'c>(
+        &self,
+        context: &'c Context,
+        module: &mut Module<'c>,
+        settings: &Settings,
+        stage: Stage,
+    ) -> Result<()> {
+        let machine = stage::family_machine(self.family)?;
+        Ok(stage::pipeline(settings, stage).run(context, module, &machine, self.family)?)
     }
 
-    fn finish(&self, module: &Module<'_>, settings: &Settings, stage: Stage) -> Result<Outcome> {
+    fn finish(
+        &self,
+        context: &Context,
+        module: &Module<'_>,
+        settings: &Settings,
+        stage: Stage,
+    ) -> Result<Outcome> {
         [Some(&self.output), self.text.as_ref()]
             .into_iter()
             .flatten()
@@ -205,7 +225,7 @@ impl Step {
         verify::refuse(verify::integers(module, settings, stage))?;
         // Some remarks come unasked; the user sees them when `llvm-args` has asked for any.
         let wants_remarks = settings.stage(stage).llvm_args.iter().any(|it| it.contains("remarks"));
-        let diagnostics = module.context().take_diagnostics().into_iter();
+        let diagnostics = context.take_diagnostics().into_iter();
         let shown = diagnostics.filter(|it| wants_remarks || it.severity == Severity::Warning);
         Ok(Outcome { warnings: shown.map(|it| it.message).collect(), ..Outcome::default() })
     }

@@ -21,6 +21,8 @@ pub enum Error {
     #[error(transparent)]
     Llvm(#[from] llvm::Error),
     #[error(transparent)]
+    Rewrite(#[from] rewrite::Invalid),
+    #[error(transparent)]
     Toolchain(#[from] ToolchainError),
     #[error(transparent)]
     Link(#[from] LinkError),

@@ -6,16 +6,21 @@ use std::{
 };
 
 use fs_err as fs;
-use llvm::{Context, FileKind, Machine, Module, Rewrite, Severity};
+use llvm::{Context, FileKind, Machine, Module, Severity};
 use pipeline_config::{LinkSettings, Settings, Stage};
+use rewrite::{Remark, Target};
 use serde::{Deserialize, Serialize};
 use targets::Family;
 
 use super::{Emit, Link, LinkError, resolve::Program};
-use crate::{Result, error::readable, stage, worker::Job};
+use crate::{
+    Result,
+    error::readable,
+    ir::{embed, integers, symbols},
+    stage,
+    worker::Job,
+};
 
-/// Where `report` looks for the remarks in an image.
-const REMARKS_SYMBOL: &str = "__devicertl_remarks";
 const REMARK_FLAGS: [&str; 3] = [
     "-pass-remarks=openmp-opt",
     "-pass-remarks-missed=openmp-opt",
@@ -41,8 +46,9 @@ pub(crate) struct Outcome {
     pub code: PathBuf,
     /// The inputs that were machine code already.
     pub objects: Vec<PathBuf>,
-    /// The setting and the function of each rewrite that was made.
-    pub rewrites: Vec<(String, String)>,
+    /// What became of each construct that a rewrite looked at.
+    pub rewrites: Vec<Remark>,
+    /// OpenMPOpt's.
     pub remarks: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -56,33 +62,34 @@ impl Job for LinkJob {
         let flags = link.llvm_args.iter().map(String::as_str).chain(REMARK_FLAGS);
         llvm::set_flags(&flags.collect::<Vec<_>>())?;
         let (context, mut outcome) = (Context::new(), Outcome::default());
-        let program = self.join(&context, &settings.link, &mut outcome)?;
-        let module = &program.module;
+        let (mut program, family) =
+            (self.join(&context, &settings.link, &mut outcome)?, link.arch.family);
 
-        module.internalize_program(&program.roots);
+        symbols::internalize_program(&mut program.module, family, &program.roots);
         // Taken now, because inlining will leave only the kernels to name.
-        let users = module.required_symbols();
+        let users = symbols::required(&program.module, family);
         let pipeline = stage::pipeline(settings, Stage::Link);
-        let (triple, features) = (link.arch.family.triple(), self.features(module));
-        let machine = Machine::new(triple, link.arch.name, &features, pipeline.level)?;
+        let features = self.features(&program.module);
+        let machine = Machine::new(family.triple(), link.arch.name, &features, pipeline.level)?;
         // LTO would end by merging AMDGPU's shared variables into one, and their names would be
         // lost to `report`. Code generation does that too.
         llvm::set_flags(&["-amdgpu-enable-lower-module-lds=false"])?;
-        module.optimize(&machine, &pipeline)?;
+        pipeline.run(&context, &mut program.module, &machine, family)?;
         llvm::set_flags(&["-amdgpu-enable-lower-module-lds=true"])?;
         self.check_defined(&program, users)?;
+        let module = &mut program.module;
         check_integers(module, settings.link.stage.max_integer_bits, &mut outcome)?;
         outcome.take_diagnostics(&context);
 
-        let (name, code) = match (link.emit, link.arch.family) {
-            (Emit::IrText, _) => ("linked.ll", module.text().into_bytes()),
-            (Emit::Bitcode, _) => ("linked.bc", module.bitcode()),
-            (Emit::Assembly, _) => ("linked.s", machine.emit(module, FileKind::Assembly)?),
-            (Emit::Image, family) => {
+        let (name, code) = match link.emit {
+            Emit::IrText => ("linked.ll", module.text().into_bytes()),
+            Emit::Bitcode => ("linked.bc", module.bitcode()),
+            Emit::Assembly => ("linked.s", machine.emit(module, FileKind::Assembly)?),
+            Emit::Image => {
                 if settings.link.embed_ir {
-                    module.embed_own_bitcode();
+                    embed::own_bitcode(module, family);
                 }
-                embed_notes(module, &outcome.remarks);
+                embed::notes(module, family, &outcome.remarks, &outcome.rewrites);
                 match family {
                     Family::Amdgpu => ("linked.o", machine.emit(module, FileKind::Object)?),
                     Family::Nvptx => ("linked.ptx", machine.emit(module, FileKind::Assembly)?),
@@ -119,30 +126,10 @@ impl LinkJob {
         // The rewrites know the runtime only by its entry points, so it comes in after them.
         program.take_needed(program.spare_count() - libraries)?;
 
-        let can_size = settings.copyprivate_sizes && program.can_provide(llvm::SIZED_COPYPRIVATE);
         let warp_size = self.warp_size(&program.module);
-        let rewrites = [
-            (
-                "single-pass-distribute",
-                settings.single_pass_distribute,
-                Rewrite::SinglePassDistribute,
-            ),
-            (
-                "unrolled-reductions",
-                settings.unrolled_reductions,
-                Rewrite::UnrolledReductions { warp_size },
-            ),
-            ("atomic-reductions", settings.atomic_reductions, Rewrite::AtomicReductions),
-            ("direct-regions", settings.direct_regions, Rewrite::DirectRegions),
-            ("lock-turns", settings.lock_turns, Rewrite::LockTurns),
-            ("copyprivate-sizes", can_size, Rewrite::CopyprivateSizes),
-        ];
-        for (setting, _, rewrite) in rewrites.into_iter().filter(|(_, is_on, _)| *is_on) {
-            let functions = program.module.rewrite(rewrite).into_iter();
-            outcome.rewrites.extend(functions.map(|it| (setting.into(), readable(&it))));
-        }
-        if !outcome.rewrites.is_empty() {
-            program.module.verify()?;
+        let target = Target { arch: link.arch, warp_size, entry_points: program.spare_symbols() };
+        for rewrite in rewrite::ALL.iter().filter(|it| settings.rewrites.is_on(it.name)) {
+            outcome.rewrites.extend(rewrite.apply(&mut program.module, &target)?);
         }
         program.take_needed(0)?;
 
@@ -161,7 +148,7 @@ impl LinkJob {
 
     /// The architecture's, unless the inputs were compiled for 64 lanes.
     fn warp_size(&self, module: &Module<'_>) -> u32 {
-        let mut lists = module.attribute_values("target-features");
+        let mut lists = symbols::attribute_values(module, "target-features");
         lists.extend(self.link.features.iter().cloned());
         let is_wide = lists.iter().any(|list| list.contains("+wavefrontsize64"));
         if is_wide { 64 } else { self.link.arch.wave_size }
@@ -172,7 +159,7 @@ impl LinkJob {
         if !self.link.features.is_empty() {
             return self.link.features.join(",");
         }
-        let lists = module.attribute_values("target-features");
+        let lists = symbols::attribute_values(module, "target-features");
         let features = lists.iter().flat_map(|list| list.split(','));
         let versions = features.filter_map(|it| it.strip_prefix("+ptx")?.parse::<u32>().ok());
         versions.max().map(|version| format!("+ptx{version}")).unwrap_or_default()
@@ -184,7 +171,7 @@ impl LinkJob {
         mut first_users: BTreeMap<String, BTreeSet<String>>,
     ) -> Result<(), LinkError> {
         let arch = self.link.arch;
-        let mut symbols = program.module.required_symbols();
+        let mut symbols = symbols::required(&program.module, arch.family);
         symbols.retain(|name, _| {
             !(program.provided_by_objects.contains(name)
                 || arch.family == Family::Nvptx && NVPTX_BUILTINS.contains(&name.as_str())
@@ -197,19 +184,9 @@ impl LinkJob {
     }
 }
 
-/// Leaves in the image, for `report`, the remarks and what each kernel keeps in shared memory.
-fn embed_notes(module: &Module<'_>, remarks: &[String]) {
-    let shared = module.shared_variables().into_iter();
-    let shared = shared.map(|it| format!("shared\t{}\t{}\t{}", it.kernel, it.name, it.bytes));
-    let lines: Vec<_> = remarks.iter().cloned().chain(shared).collect();
-    if !lines.is_empty() {
-        module.embed_symbol(REMARKS_SYMBOL, lines.join("\n").as_bytes());
-    }
-}
-
 fn check_integers(module: &Module<'_>, limit: u32, outcome: &mut Outcome) -> Result<(), LinkError> {
-    let wide = module.wide_integers(if limit == 0 { REGISTER_PAIR_BITS } else { limit });
-    for llvm::WideInteger { function, bits } in wide {
+    let wide = integers::wider_than(module, if limit == 0 { REGISTER_PAIR_BITS } else { limit });
+    for integers::WideInteger { function, bits } in wide {
         let finding = format!("`{}` uses a {bits}-bit integer", readable(&function));
         if limit != 0 {
             return Err(LinkError::WideInteger(finding));

@@ -13,13 +13,16 @@ use std::{
 
 use fs_err as fs;
 use pipeline_config::{Plan, Stage};
+use rewrite::Verdict;
 use serde::{Deserialize, Serialize};
 use targets::Arch;
 
 pub(crate) use self::job::LinkJob;
 pub use self::{image::Linkers, inputs::Input};
 pub use crate::error::LinkError;
-use crate::{Observer, Result, scratch_folder, timings::StageTime, worker::Worker};
+use crate::{
+    Observer, Result, error::readable, scratch_folder, timings::StageTime, worker::Worker,
+};
 
 /// The form of the stage's output.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,8 +90,13 @@ impl Link {
         let family = self.arch.family;
         let worker = Worker { plan, stage: Stage::Link, family, time_passes, observer };
         let (outcome, time) = worker.run(&job)?;
-        for (setting, function) in &outcome.rewrites {
-            observer.command(format!("link.{setting} in {function}"));
+        for remark in &outcome.rewrites {
+            observer.command(match remark.verdict {
+                Verdict::Applied => {
+                    format!("link.{} in {}", remark.rewrite, readable(&remark.function))
+                }
+                Verdict::Skipped(_) => format!("not rewritten: {remark}"),
+            });
         }
         outcome.warnings.iter().for_each(|warning| observer.warn(warning));
 

@@ -10,7 +10,7 @@ use super::{
     Input, LinkError,
     inputs::{self, Member},
 };
-use crate::Result;
+use crate::{Result, ir::symbols};
 
 enum Code<'c> {
     Ir(Module<'c>),
@@ -34,6 +34,7 @@ pub(super) struct Program<'c> {
     pub roots: BTreeSet<String>,
     /// What `objects` define.
     pub provided_by_objects: BTreeSet<String>,
+    context: &'c Context,
     arch: Arch,
     /// The members of archives that nothing has needed yet.
     spare: Vec<Unit<'c>>,
@@ -41,13 +42,14 @@ pub(super) struct Program<'c> {
 
 impl<'c> Program<'c> {
     pub fn new(context: &'c Context, arch: Arch, roots: &[String]) -> Self {
-        let module = context.empty_module("the linked program");
+        let mut module = context.empty_module("the linked program");
         module.set_target(arch.family.triple(), &arch.family.description().data_layout);
         Self {
             module,
             objects: Vec::new(),
             roots: roots.iter().cloned().collect(),
             provided_by_objects: BTreeSet::new(),
+            context,
             arch,
             spare: Vec::new(),
         }
@@ -63,9 +65,9 @@ impl<'c> Program<'c> {
         Ok(())
     }
 
-    /// Whether a member of an archive could define `symbol`.
-    pub fn can_provide(&self, symbol: &str) -> bool {
-        self.spare.iter().any(|unit| unit.provides.contains(symbol))
+    /// What the members of archives that are not linked yet could define.
+    pub fn spare_symbols(&self) -> BTreeSet<String> {
+        self.spare.iter().flat_map(|unit| unit.provides.iter().cloned()).collect()
     }
 
     /// How many members of archives are not linked yet.
@@ -76,8 +78,10 @@ impl<'c> Program<'c> {
     /// Links the members that define what is missing, except for the last `held_back` ones.
     pub fn take_needed(&mut self, held_back: usize) -> Result<()> {
         while self.spare.len() > held_back {
-            let provided = self.module.provided_symbols();
-            let wanted = self.module.required_symbols().into_keys().chain(self.roots.clone());
+            let provided = symbols::provided(&self.module);
+            let wanted = symbols::required(&self.module, self.arch.family)
+                .into_keys()
+                .chain(self.roots.clone());
             let missing: BTreeSet<_> = wanted
                 .filter(|it| !provided.contains(it) && !self.provided_by_objects.contains(it))
                 .collect();
@@ -94,8 +98,8 @@ impl<'c> Program<'c> {
 
     fn read(&self, member: Member) -> Result<Unit<'c>> {
         if !member.bytes.starts_with(&object::elf::ELFMAG) {
-            let module = self.module.context().parse(&member.name, &member.bytes)?;
-            return Ok(Unit { provides: module.provided_symbols(), code: Code::Ir(module) });
+            let module = self.context.parse(&member.name, &member.bytes)?;
+            return Ok(Unit { provides: symbols::provided(&module), code: Code::Ir(module) });
         }
         let elf = object::File::parse(&*member.bytes);
         let elf = elf.map_err(|cause| inputs::damaged(&member.name, cause))?;
@@ -115,7 +119,7 @@ impl<'c> Program<'c> {
 
     fn link(&mut self, unit: Unit<'c>) -> Result<()> {
         match unit.code {
-            Code::Ir(module) => {
+            Code::Ir(mut module) => {
                 self.check_target(&module)?;
                 module.set_target(&self.module.triple(), &self.module.data_layout());
                 self.module.link(module)?;
@@ -136,7 +140,7 @@ impl<'c> Program<'c> {
         if family.is_none() && !triple.is_empty() {
             return Err(self.not_device_code(name, triple));
         }
-        let mut processors = module.attribute_values("target-cpu").into_iter();
+        let mut processors = symbols::attribute_values(module, "target-cpu").into_iter();
         let other_family = family.filter(|&it| it != self.arch.family).map(|_| triple);
         match processors.find(|processor| *processor != wanted).or(other_family) {
             Some(found) => Err(LinkError::WrongArch { name, found, wanted }),

@@ -30,11 +30,11 @@ fn answer(request: Request, jobs: &[Entry]) -> Result<Reply> {
     }
     for passes in &settings.stage(stage).passes {
         let context = llvm::Context::new();
-        let module = context.empty_module("empty");
+        let mut module = context.empty_module("empty");
         module.set_target(family.triple(), &family.description().data_layout);
         // Inside `module(…)` it is read as it will be after the standard pipeline.
         let trial =
-            module.run_passes(&stage::family_machine(family)?, &format!("module({passes})"));
+            stage::family_machine(family)?.run_passes(&mut module, &format!("module({passes})"));
         if let Err(llvm::Error::Passes(cause)) = trial {
             return Ok(Reply::BadPasses { passes: passes.clone(), cause });
         }

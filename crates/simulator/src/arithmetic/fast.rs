@@ -1,6 +1,6 @@
 //! The commonest operations, each compiled into a loop of its own.
 
-use llvm::plain::FloatFormat::{Double, Single};
+use crate::plain::FloatFormat::{Double, Single};
 
 use super::{Scalar, float, signed};
 use crate::lanes::{Function, function, low_bits};

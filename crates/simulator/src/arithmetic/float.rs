@@ -7,8 +7,8 @@ use std::{
     num::FpCategory::{Infinite, Nan, Normal, Subnormal, Zero},
 };
 
+use crate::plain::FloatFormat::{self, BFloat, Double, Half, Single};
 use half::{bf16, f16};
-use llvm::plain::FloatFormat::{self, BFloat, Double, Half, Single};
 
 use super::{General, Scalar, integer};
 

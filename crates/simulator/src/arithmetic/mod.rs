@@ -8,7 +8,7 @@ mod float;
 mod integer;
 mod nvvm;
 
-use llvm::plain::FloatFormat;
+use crate::plain::FloatFormat;
 
 use crate::lanes::{Function, function};
 

@@ -1,6 +1,6 @@
 //! NVPTX's arithmetic intrinsics, whose names carry a rounding mode: `fma.rz.ftz.f`, `d2i.rn`.
 
-use llvm::plain::FloatFormat::{self, Double, Half, Single};
+use crate::plain::FloatFormat::{self, Double, Half, Single};
 
 use super::{
     General, Scalar,

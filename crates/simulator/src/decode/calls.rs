@@ -1,6 +1,6 @@
 //! Calls: to functions, to intrinsics and to inline assembly.
 
-use llvm::plain::{Constant, Instruction, Operand, Passing, TypeId, Value};
+use crate::plain::{Constant, Instruction, Operand, Passing, TypeId, Value};
 use targets::Family;
 
 use super::{

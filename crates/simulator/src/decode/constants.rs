@@ -1,6 +1,6 @@
 //! The values of constants, once every variable has an address.
 
-use llvm::plain::{Constant, Instruction, Operand, Operation, Program, Shape, TypeId, Value};
+use crate::plain::{Constant, Instruction, Operand, Operation, Program, Shape, TypeId, Value};
 use targets::{Arch, Family};
 
 use super::{Decoded, types::Types};

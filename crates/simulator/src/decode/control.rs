@@ -1,6 +1,6 @@
 //! Branches, and the copies that stand for phis.
 
-use llvm::plain::{Instruction, Operation};
+use crate::plain::{Instruction, Operation};
 
 use super::{Decoded, Decoder, layout::Item};
 use crate::code::{Edge, Op, Position, Slot, Step};

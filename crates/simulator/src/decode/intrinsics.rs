@@ -1,6 +1,6 @@
 //! The intrinsics that every target has.
 
-use llvm::plain::{FloatFormat, Shape};
+use crate::plain::{FloatFormat, Shape};
 
 use super::{Decoded, Decoder, Types, calls::Call, memory::NOT_ATOMIC};
 use crate::{

@@ -1,6 +1,6 @@
 //! Instructions that make addresses or use them.
 
-use llvm::plain::{Atomicity, Instruction, Operand, Ordering, Scope, TypeId};
+use crate::plain::{Atomicity, Instruction, Operand, Ordering, Scope, TypeId};
 
 use super::{Decoded, Decoder, Types, types::Leaf};
 use crate::{

@@ -15,7 +15,7 @@ mod values;
 
 use std::{cell::Cell, collections::HashMap, iter};
 
-use llvm::plain::{self, Instruction, Operand, Operation, Passing, Program, Value};
+use crate::plain::{self, Instruction, Operand, Operation, Passing, Program, Value};
 
 use self::layout::Item;
 pub use self::{constants::Constants, types::Types};

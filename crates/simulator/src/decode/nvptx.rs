@@ -1,6 +1,6 @@
 //! The `llvm.nvvm` intrinsics.
 
-use llvm::plain::{Atomicity, Constant, Operand, Ordering, Scope, Shape, Value};
+use crate::plain::{Atomicity, Constant, Operand, Ordering, Scope, Shape, Value};
 
 use super::{Decoded, Decoder, Types, calls::Call, intrinsics::axis};
 use crate::{

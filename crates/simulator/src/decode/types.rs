@@ -1,6 +1,6 @@
 //! How values of each type are spread over registers.
 
-use llvm::plain::{Program, Shape, TypeId};
+use crate::plain::{Program, Shape, TypeId};
 
 use super::Decoded;
 use crate::{arithmetic::Scalar, memory::window_of_space};

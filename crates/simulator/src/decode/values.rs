@@ -2,7 +2,7 @@
 
 use std::{ops::Range, rc::Rc};
 
-use llvm::plain::{Operand, TypeId};
+use crate::plain::{Operand, TypeId};
 
 use super::{Decoded, Decoder, Types};
 use crate::{

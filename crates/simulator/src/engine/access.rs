@@ -1,6 +1,6 @@
 //! Loads, stores and atomic operations, with their checks.
 
-use llvm::plain::{Atomicity, Ordering, Scope};
+use crate::plain::{Atomicity, Ordering, Scope};
 
 use super::turn::{Outcome, Turn};
 use crate::{

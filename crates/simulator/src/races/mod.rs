@@ -7,7 +7,7 @@ mod sync;
 
 use std::{collections::BTreeMap, rc::Rc};
 
-use llvm::plain::{Atomicity, Ordering, Scope};
+use crate::plain::{Atomicity, Ordering, Scope};
 
 use self::shadow::{Record, WORD};
 pub use self::{

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use llvm::plain::Scope;
+use crate::plain::Scope;
 
 use super::sync::Mailbox;
 use crate::{code::Position, lanes::Mask};

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use llvm::plain::{Atomicity, Ordering, Scope};
+use crate::plain::{Atomicity, Ordering, Scope};
 
 use super::clock::{Clock, Joiner};
 use crate::lanes::{Mask, lanes};

@@ -53,7 +53,8 @@ fn a_leaked_symbol() {
     let context = llvm::Context::new();
     let ir = format!("{ANSWER} @helper = hidden global i32 0");
     let module = context.parse("leaky", ir.as_bytes()).unwrap();
-    let faults = || verify::runtime(&module, &list, &Plan::default()).unwrap();
+    let faults =
+        || verify::runtime(&context, &module, Family::Amdgpu, &list, &Plan::default()).unwrap();
     assert_eq!(faults(), [Fault::Leaked("helper".into())]);
 
     let project = Project::new(&ir, ANSWER_LIST);

@@ -1,0 +1,9 @@
+//! What the stages do to IR, and ask of it, apart from the rewrites.
+
+pub mod audit;
+pub mod embed;
+pub mod integers;
+pub mod lower;
+pub mod pipeline;
+pub mod symbols;
+mod workarounds;

@@ -1,0 +1,40 @@
+//! Repairs to what LLVM's passes conclude. `docs/llvm-workarounds.md` lists them with their tests.
+
+use llvm::{
+    Module,
+    ir::{Opcode, Slot},
+};
+use targets::Family;
+
+/// Workaround(argument-memory): when every caller passes one global, OpenMPOpt puts it in place of
+/// the argument. It goes on believing that the function touches only its arguments' memory, and so
+/// deletes the calls. So each function is said to do to any memory what it does to that.
+pub fn widen_argument_effects(module: &mut Module<'_>) {
+    // `memory` has two bits for each kind: argument, inaccessible, errno and other memory.
+    const OTHER_MEMORY_SHIFT: u32 = 6;
+    module.edit(|ir| {
+        for function in ir.definitions() {
+            for value in function.calls().into_iter().chain([*function]) {
+                if let Some(effects) = value.attribute_number(Slot::Whole, "memory") {
+                    let effects = effects | (effects & 0b11) << OTHER_MEMORY_SHIFT;
+                    ir.set_attribute_number(value, Slot::Whole, "memory", effects);
+                }
+            }
+        }
+    });
+}
+
+/// Workaround(invariant-loads): the Attributor marks loads as invariant that are not, such as those
+/// through a pointer that was itself loaded. Later passes then move them past the stores that they
+/// depend on.
+pub fn forget_invariant_loads(module: &mut Module<'_>, family: Family) {
+    let constant_memory = Some(family.capabilities().address_spaces.constant);
+    module.edit(|ir| {
+        let instructions = ir.functions().into_iter().flat_map(|function| function.instructions());
+        for load in instructions.filter(|it| it.is(Opcode::Load)) {
+            if load.operand(0).ty().address_space() != constant_memory {
+                ir.remove_metadata(load, "invariant.load");
+            }
+        }
+    });
+}

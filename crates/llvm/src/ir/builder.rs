@@ -1,0 +1,284 @@
+//! Adding instructions.
+//!
+//! LLVM folds constant operands as it builds, trusting their types. So each method checks what
+//! folding relies on, and the verifier checks the rest.
+
+use std::ffi::c_char;
+
+use inkwell::{
+    AtomicRMWBinOp, IntPredicate,
+    llvm_sys::{LLVMAtomicOrdering, core::*, debuginfo::*, prelude::*},
+    values::InstructionOpcode as Opcode,
+};
+
+use super::{
+    editor::Editor,
+    handles::{Block, Function, Type, Value},
+};
+
+const UNNAMED: *const c_char = c"".as_ptr();
+
+pub struct Builder<'m> {
+    raw: LLVMBuilderRef,
+    editor: Editor<'m>,
+    /// What it inserts before, unless that is the end of a block.
+    next: Option<Value<'m>>,
+}
+
+impl Drop for Builder<'_> {
+    fn drop(&mut self) {
+        // SAFETY: this is the builder's only owner.
+        unsafe { LLVMDisposeBuilder(self.raw) }
+    }
+}
+
+impl<'m> Editor<'m> {
+    /// Adds instructions at the end of `block`, with no source location.
+    pub fn at_end(self, block: Block<'m>) -> Builder<'m> {
+        // SAFETY: it takes any context.
+        let raw = unsafe { LLVMCreateBuilderInContext(self.context()) };
+        let mut builder = Builder { raw, editor: self, next: None };
+        builder.move_to_end(block);
+        builder
+    }
+
+    /// Adds instructions before `instruction`, with its source location.
+    pub fn before(self, instruction: Value<'m>) -> Builder<'m> {
+        let mut builder = self.at_end(instruction.block());
+        // SAFETY: it is an instruction in a block, and its location is null or a `DILocation`.
+        unsafe {
+            LLVMPositionBuilderBefore(builder.raw, instruction.0);
+            LLVMSetCurrentDebugLocation2(builder.raw, LLVMInstructionGetDebugLoc(instruction.0));
+        }
+        builder.next = Some(instruction);
+        builder
+    }
+
+    /// Adds instructions where `function` starts, which is where its locals belong.
+    pub fn at_start(self, function: Function<'m>) -> Builder<'m> {
+        self.before(function.entry().first())
+    }
+
+    /// Moves what precedes `instruction` in its block to a new block, which is returned.
+    ///
+    /// It is the head that moves, because the C API cannot change the phis that name the tail.
+    pub fn split_before(self, instruction: Value<'m>) -> Block<'m> {
+        let tail = instruction.block();
+        let head = self.insert_block_before(tail);
+        for predecessor in tail.predecessors() {
+            self.redirect(predecessor, tail, head);
+        }
+        // This builder has no source location, so the moved instructions keep their own.
+        let mover = self.at_end(head);
+        for moved in tail.instructions().into_iter().take_while(|&it| it != instruction) {
+            mover.take(moved);
+        }
+        mover.jump(tail);
+        head
+    }
+}
+
+impl<'m> Builder<'m> {
+    pub fn move_to_end(&mut self, block: Block<'m>) {
+        self.next = None;
+        // SAFETY: it takes any block.
+        unsafe { LLVMPositionBuilderAtEnd(self.raw, block.0) }
+    }
+
+    /// The raw builder, whose position is still in the block that it believes.
+    fn positioned(&self) -> LLVMBuilderRef {
+        // SAFETY: it takes any builder.
+        let block = Block::new(unsafe { LLVMGetInsertBlock(self.raw) });
+        let is_in_place = self.next.is_none_or(|it| it.is_instruction() && it.block() == block);
+        assert!(
+            is_in_place,
+            "the instruction that a builder stands before has been moved or erased"
+        );
+        self.raw
+    }
+
+    /// Moves an existing instruction here.
+    pub fn take(&self, instruction: Value<'m>) {
+        assert!(self.next != Some(instruction), "an instruction cannot move before itself");
+        let (builder, raw) = (self.positioned(), instruction.instruction());
+        // SAFETY: it is an instruction in a block, and is in none when it is inserted.
+        unsafe {
+            LLVMInstructionRemoveFromParent(raw);
+            LLVMInsertIntoBuilder(builder, raw);
+        }
+    }
+
+    /// Adds a copy of an instruction, with the same operands.
+    pub fn copy(&self, instruction: Value<'m>) -> Value<'m> {
+        let (builder, raw) = (self.positioned(), instruction.instruction());
+        // SAFETY: it is an instruction, and its copy is in no block yet.
+        unsafe {
+            let copy = LLVMInstructionClone(raw);
+            LLVMInsertIntoBuilder(builder, copy);
+            Value::new(copy)
+        }
+    }
+
+    /// An operation on two integers.
+    pub fn binary(&self, opcode: Opcode, left: Value<'m>, right: Value<'m>) -> Value<'m> {
+        use Opcode::*;
+        let opcodes = [Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, And, Or, Xor];
+        assert!(opcodes.contains(&opcode) && left.ty().bits().is_some() && left.ty() == right.ty());
+        let (builder, left, right) = (self.positioned(), left.usable(), right.usable());
+        // SAFETY: the operation takes two integers of one type.
+        Value::new(unsafe { LLVMBuildBinOp(builder, opcode.into(), left, right, UNNAMED) })
+    }
+
+    /// An addition or a multiplication that is `nuw` and `nsw`.
+    pub fn no_wrap(&self, opcode: Opcode, left: Value<'m>, right: Value<'m>) -> Value<'m> {
+        assert!([Opcode::Add, Opcode::Mul].contains(&opcode));
+        let result = self.binary(opcode, left, right);
+        if result.is_instruction() {
+            // SAFETY: it is a new addition or multiplication, since only constants are folded.
+            unsafe {
+                LLVMSetNUW(result.0, 1);
+                LLVMSetNSW(result.0, 1);
+            }
+        }
+        result
+    }
+
+    pub fn compare(&self, test: IntPredicate, left: Value<'m>, right: Value<'m>) -> Value<'m> {
+        let ty = left.ty();
+        assert!(ty == right.ty() && ty.bits().or(ty.address_space()).is_some());
+        let (builder, left, right) = (self.positioned(), left.usable(), right.usable());
+        // SAFETY: they are two integers or pointers of one type.
+        Value::new(unsafe { LLVMBuildICmp(builder, test.into(), left, right, UNNAMED) })
+    }
+
+    pub fn equal(&self, left: Value<'m>, right: Value<'m>) -> Value<'m> {
+        self.compare(IntPredicate::EQ, left, right)
+    }
+
+    /// Unsigned `left < right`.
+    pub fn below(&self, left: Value<'m>, right: Value<'m>) -> Value<'m> {
+        self.compare(IntPredicate::ULT, left, right)
+    }
+
+    pub fn select(&self, condition: Value<'m>, then: Value<'m>, other: Value<'m>) -> Value<'m> {
+        assert!(condition.ty().bits() == Some(1) && then.ty() == other.ty());
+        let [condition, then, other] = [condition, then, other].map(Value::usable);
+        // SAFETY: one bit chooses between two values of one type.
+        Value::new(unsafe { LLVMBuildSelect(self.positioned(), condition, then, other, UNNAMED) })
+    }
+
+    /// Zero-extends or truncates an integer.
+    pub fn resize(&self, value: Value<'m>, to: Type<'m>) -> Value<'m> {
+        assert!(value.ty().bits().and(to.bits()).is_some(), "only integers are resized");
+        // SAFETY: both types are integers.
+        Value::new(unsafe {
+            LLVMBuildIntCast2(self.positioned(), value.usable(), to.0, 0, UNNAMED)
+        })
+    }
+
+    /// The same bits as another type of number.
+    pub fn bitcast(&self, value: Value<'m>, to: Type<'m>) -> Value<'m> {
+        let widths = [value.ty(), to].map(Type::number_bits);
+        assert!(widths[0].is_some() && widths[0] == widths[1], "a bitcast keeps the width");
+        // SAFETY: both types are numbers of one width.
+        Value::new(unsafe { LLVMBuildBitCast(self.positioned(), value.usable(), to.0, UNNAMED) })
+    }
+
+    /// The same address as a pointer that can point anywhere.
+    pub fn flatten(&self, pointer: Value<'m>) -> Value<'m> {
+        let (builder, flat) = (self.positioned(), self.editor.pointer().0);
+        // SAFETY: both types are pointers.
+        Value::new(unsafe { LLVMBuildPointerCast(builder, address(pointer), flat, UNNAMED) })
+    }
+
+    /// The address of element `index` in an array of `ty`.
+    pub fn element(&self, ty: Type<'m>, array: Value<'m>, index: Value<'m>) -> Value<'m> {
+        assert!(index.ty().bits().is_some(), "an index is an integer");
+        let (builder, array, mut index) = (self.positioned(), address(array), index.usable());
+        // SAFETY: there is a pointer, one integer index and a type with a size.
+        Value::new(unsafe {
+            LLVMBuildInBoundsGEP2(builder, ty.sized(), array, &mut index, 1, UNNAMED)
+        })
+    }
+
+    pub fn alloca(&self, ty: Type<'m>) -> Value<'m> {
+        // SAFETY: the type has a size.
+        Value::new(unsafe { LLVMBuildAlloca(self.positioned(), ty.sized(), UNNAMED) })
+    }
+
+    pub fn load(&self, ty: Type<'m>, from: Value<'m>) -> Value<'m> {
+        // SAFETY: there is a pointer, and a type with a size.
+        Value::new(unsafe { LLVMBuildLoad2(self.positioned(), ty.sized(), address(from), UNNAMED) })
+    }
+
+    pub fn store(&self, value: Value<'m>, to: Value<'m>) -> Value<'m> {
+        assert!(value.ty().is_sized(), "only a value with a size is stored");
+        // SAFETY: there is a pointer, and a value with a size.
+        Value::new(unsafe { LLVMBuildStore(self.positioned(), value.usable(), address(to)) })
+    }
+
+    /// A relaxed read-modify-write that is atomic among the threads of `scope`.
+    pub fn atomic(&self, op: AtomicRMWBinOp, at: Value<'m>, value: Value<'m>, scope: &str) {
+        assert!(value.ty().number_bits().is_some(), "only a number is modified");
+        let (builder, scope) = (self.positioned(), self.editor.scope_id(scope));
+        let relaxed = LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic;
+        // SAFETY: there is a pointer and a number, and the scope is one that LLVM gave.
+        unsafe {
+            LLVMBuildAtomicRMWSyncScope(
+                builder,
+                op.into(),
+                address(at),
+                value.usable(),
+                relaxed,
+                scope,
+            )
+        };
+    }
+
+    /// Calls the function or intrinsic `name`, declaring it if need be.
+    pub fn call(&self, name: &str, result: Type<'m>, arguments: &[Value<'m>]) -> Value<'m> {
+        let ty = result.function(&arguments.iter().map(|it| it.ty()).collect::<Vec<_>>());
+        let function =
+            self.editor.function(name).unwrap_or_else(|| self.editor.add_function(name, ty));
+        let mut raw: Vec<_> = arguments.iter().map(|argument| argument.usable()).collect();
+        let (builder, count) = (self.positioned(), raw.len() as u32);
+        // SAFETY: the call's type is made from these very arguments.
+        Value::new(unsafe {
+            LLVMBuildCall2(builder, ty.0, function.0.0, raw.as_mut_ptr(), count, UNNAMED)
+        })
+    }
+
+    pub fn phi(&self, ty: Type<'m>) -> Value<'m> {
+        // SAFETY: the type has a size.
+        Value::new(unsafe { LLVMBuildPhi(self.positioned(), ty.sized(), UNNAMED) })
+    }
+
+    pub fn jump(&self, to: Block<'m>) {
+        // SAFETY: it takes any block.
+        unsafe { LLVMBuildBr(self.positioned(), to.0) };
+    }
+
+    pub fn branch(&self, condition: Value<'m>, then: Block<'m>, other: Block<'m>) {
+        // SAFETY: it takes any value and blocks, and folds nothing.
+        unsafe { LLVMBuildCondBr(self.positioned(), condition.usable(), then.0, other.0) };
+    }
+
+    /// Goes to `targets[index]`.
+    pub fn switch(&self, index: Value<'m>, targets: &[Block<'m>]) {
+        let (builder, count) = (self.positioned(), targets.len() as u32);
+        // SAFETY: each case is added to the new switch, as an integer of the type of `index`.
+        unsafe {
+            let switch = LLVMBuildSwitch(builder, index.usable(), targets[0].0, count);
+            for (case, target) in targets.iter().enumerate().skip(1) {
+                LLVMAddCase(switch, index.ty().constant(case as u64).0, target.0);
+            }
+        }
+    }
+}
+
+/// The raw handle, for a call that takes only a pointer.
+#[track_caller]
+fn address(pointer: Value<'_>) -> LLVMValueRef {
+    assert!(pointer.ty().address_space().is_some(), "`{}` is not a pointer", pointer.name());
+    pointer.usable()
+}

@@ -1,0 +1,92 @@
+//! Source locations, and the other metadata that is read or written.
+
+use std::ptr;
+
+use inkwell::llvm_sys::{core::*, debuginfo::*};
+
+use super::{
+    editor::Editor,
+    handles::{Block, Ir, Location, Value},
+};
+use crate::strings;
+
+impl<'m> Value<'m> {
+    pub fn location(self) -> Option<Location<'m>> {
+        // SAFETY: it is an instruction.
+        self.is_instruction()
+            .then(|| Location::some(unsafe { LLVMInstructionGetDebugLoc(self.0) }))?
+    }
+}
+
+impl Location<'_> {
+    pub fn line_and_column(self) -> (u32, u32) {
+        // SAFETY: the handle is only made for a `DILocation`.
+        unsafe { (LLVMDILocationGetLine(self.0), LLVMDILocationGetColumn(self.0)) }
+    }
+
+    /// Empty if the location names none.
+    pub fn file(self) -> String {
+        let mut length = 0;
+        // SAFETY: a location has a scope, and a file's name comes with its length.
+        unsafe {
+            let file = LLVMDIScopeGetFile(LLVMDILocationGetScope(self.0));
+            let start =
+                if file.is_null() { ptr::null() } else { LLVMDIFileGetFilename(file, &mut length) };
+            strings::copy_text(start, length as usize)
+        }
+    }
+
+    pub fn inlined_at(self) -> Option<Self> {
+        // SAFETY: the handle is only made for a `DILocation`, and so is the result.
+        Self::some(unsafe { LLVMDILocationGetInlinedAt(self.0) })
+    }
+}
+
+impl<'m> Ir<'m> {
+    fn metadata_kind(self, name: &str) -> u32 {
+        // SAFETY: the pointer and the length are those of `name`.
+        unsafe { LLVMGetMDKindIDInContext(self.context(), name.as_ptr().cast(), name.len() as u32) }
+    }
+
+    /// The integer that starts a function's or a variable's metadata of the kind `name`.
+    pub fn metadata_number(self, global: Value<'m>, name: &str) -> Option<u64> {
+        let (kind, mut count) = (self.metadata_kind(name), 0);
+        // SAFETY: the entries are read below their count and then freed. What is attached to a
+        // global is a node, whose operand is asked for only if it has one.
+        let first = unsafe {
+            let all = LLVMGlobalCopyAllMetadata(global.global_object(), &mut count);
+            let node = (0..count as u32)
+                .find(|&index| LLVMValueMetadataEntriesGetKind(all, index) == kind)
+                .map(|index| LLVMValueMetadataEntriesGetMetadata(all, index));
+            LLVMDisposeValueMetadataEntries(all);
+            let node = LLVMMetadataAsValue(self.context(), node?);
+            (LLVMGetMDNodeNumOperands(node) > 0).then(|| LLVMGetOperand(node, 0))?
+        };
+        Value::some(first)?.as_unsigned()
+    }
+}
+
+impl<'m> Editor<'m> {
+    /// Takes the metadata of the kind `name` off an instruction.
+    pub fn remove_metadata(self, from: Value<'m>, name: &str) {
+        // SAFETY: it is an instruction, and null stands for no node.
+        unsafe { LLVMSetMetadata(from.instruction(), self.metadata_kind(name), ptr::null_mut()) }
+    }
+
+    /// Keeps the loop whose back edge leaves `latch` from being unrolled.
+    pub fn keep_rolled(self, latch: Block<'m>) {
+        let (context, key) = (self.context(), "llvm.loop.unroll.disable");
+        // SAFETY: each list comes with its length. A loop's node has to name itself first, so it
+        // starts out with a temporary node there, which replacing frees.
+        unsafe {
+            let mut key = LLVMMDStringInContext2(context, key.as_ptr().cast(), key.len());
+            let itself = LLVMTemporaryMDNode(context, ptr::null_mut(), 0);
+            let mut parts = [itself, LLVMMDNodeInContext2(context, &mut key, 1)];
+            let node = LLVMMDNodeInContext2(context, parts.as_mut_ptr(), parts.len());
+            LLVMMetadataReplaceAllUsesWith(itself, node);
+            let (kind, node) =
+                (self.metadata_kind("llvm.loop"), LLVMMetadataAsValue(context, node));
+            LLVMSetMetadata(latch.terminator().0, kind, node);
+        }
+    }
+}

@@ -1,0 +1,7 @@
+#[path = "../llvm/rpath.rs"]
+mod rpath;
+
+fn main() {
+    rpath::main();
+    println!("cargo::metadata=folder={}", rpath::folder());
+}

@@ -1,0 +1,24 @@
+//! A function's blocks as a graph.
+
+use std::collections::HashMap;
+
+use llvm::ir::{Block, Function};
+use petgraph::graph::{DiGraph, NodeIndex};
+
+pub(super) struct ControlFlow<'m> {
+    pub graph: DiGraph<Block<'m>, ()>,
+    pub nodes: HashMap<Block<'m>, NodeIndex>,
+}
+
+impl<'m> ControlFlow<'m> {
+    pub fn of(function: Function<'m>) -> Self {
+        let (mut graph, blocks) = (DiGraph::new(), function.blocks());
+        let nodes: HashMap<_, _> = blocks.iter().map(|&it| (it, graph.add_node(it))).collect();
+        for block in blocks {
+            for successor in block.successors() {
+                graph.add_edge(nodes[&block], nodes[&successor], ());
+            }
+        }
+        Self { graph, nodes }
+    }
+}

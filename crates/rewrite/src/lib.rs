@@ -1,0 +1,15 @@
+//! Rewrites of a program's device code, made before the runtime is linked in.
+//!
+//! Each matches what clang 22 emits, and leaves alone whatever it cannot prove. [`ALL`] lists them,
+//! and their settings and their manual follow from that list.
+#![forbid(unsafe_code)]
+
+pub mod analysis;
+mod openmp;
+mod pass;
+mod remark;
+mod rewrites;
+
+pub use pass::{Invalid, Rewrite, Target};
+pub use remark::{Remark, Verdict};
+pub use rewrites::ALL;

@@ -1,0 +1,123 @@
+//! What a reduction does, read from the code that clang puts after it:
+//! `if (reduce(list) == 1) original = original OP private`.
+
+use llvm::ir::{Block, Builder, Editor, IntPredicate, Ir, Opcode, Slot, Value};
+
+use crate::remark::Reason;
+
+/// The longest expression that is taken for an operator.
+const MAX_STEPS: usize = 8;
+
+/// `*original = OP(*original, *private)` on a 32- or 64-bit scalar.
+pub struct Update<'m> {
+    /// The load of the original variable.
+    pub old: Value<'m>,
+    /// The load of the private one.
+    pub contribution: Value<'m>,
+    /// The instructions of OP, each after its operands.
+    pub steps: Vec<Value<'m>>,
+    pub store: Value<'m>,
+}
+
+/// The updates that follow the reduction `call`, if they are all that its result decides.
+pub fn updates<'m>(ir: Ir<'m>, call: Value<'m>) -> Result<Vec<Update<'m>>, Reason> {
+    let reason =
+        "a variable is not a 32- or 64-bit scalar, or its operator is not simple arithmetic";
+    scalar_updates(ir, call).ok_or(reason.into())
+}
+
+fn scalar_updates<'m>(ir: Ir<'m>, call: Value<'m>) -> Option<Vec<Update<'m>>> {
+    let instructions = combining_block(call)?.instructions();
+    let stores = instructions.iter().filter(|it| it.is(Opcode::Store));
+    let updates: Vec<_> =
+        stores.map(|&store| Update::ending_in(ir, store)).collect::<Option<_>>()?;
+    let is_explained = |it: Value<'m>| {
+        use Opcode::*;
+        matches!(it.opcode(), Some(AddrSpaceCast | GetElementPtr | Br))
+            || it.is_call_to("llvm.experimental.noalias.scope.decl")
+            || updates.iter().any(|update| update.includes(it))
+    };
+    (!updates.is_empty() && instructions.into_iter().all(is_explained)).then_some(updates)
+}
+
+/// The block that runs only when `call` returns 1.
+pub fn combining_block(call: Value<'_>) -> Option<Block<'_>> {
+    let test = call.only_user().filter(|test| test.int_predicate() == Some(IntPredicate::EQ))?;
+    let branch = test.only_user().filter(|branch| branch.is(Opcode::Br))?;
+    let [then, after] = branch.block().successors()[..] else { return None };
+    let rejoins = then.successors() == [after] && !after.first().is(Opcode::Phi);
+    (test.operand(1).as_int() == Some(1) && then.predecessors().len() == 1 && rejoins)
+        .then_some(then)
+}
+
+impl<'m> Update<'m> {
+    fn ending_in(ir: Ir<'m>, store: Value<'m>) -> Option<Self> {
+        let (mut parts, mut pending) = (Vec::new(), vec![store.operand(0)]);
+        while let Some(value) = pending.pop() {
+            if value.is_constant() || parts.contains(&value) {
+                continue;
+            } else if !value.is_instruction() || value.block() != store.block() {
+                return None;
+            } else if is_arithmetic(value) && parts.len() < MAX_STEPS {
+                pending.extend(value.operands());
+            } else if !value.is(Opcode::Load) {
+                return None;
+            }
+            parts.push(value);
+        }
+        let in_order = store.block().instructions().into_iter().filter(|it| parts.contains(it));
+        let (loads, steps): (Vec<_>, Vec<_>) = in_order.partition(|it| it.is(Opcode::Load));
+        let [first, second] = loads[..] else { return None };
+        let is_old = |load: Value<'m>| ir.place(load.operand(0)) == ir.place(store.operand(1));
+        let (old, contribution) = if is_old(first) { (first, second) } else { (second, first) };
+
+        let ty = store.operand(0).ty();
+        let is_private =
+            |it: &Value<'m>| it.users().iter().all(|u| *u == store || parts.contains(u));
+        let fits = is_old(old)
+            && !is_old(contribution)
+            && matches!(ty.number_bits(), Some(32 | 64))
+            && loads.iter().all(|load| load.ty() == ty && load.is_simple_access())
+            && store.is_simple_access()
+            && parts.iter().all(is_private);
+        fits.then_some(Self { old, contribution, steps, store })
+    }
+
+    fn includes(&self, instruction: Value<'m>) -> bool {
+        [self.old, self.contribution, self.store].contains(&instruction)
+            || self.steps.contains(&instruction)
+    }
+
+    /// Adds a copy of the operator, applied to `left` and `right`.
+    pub fn apply(
+        &self,
+        ir: Editor<'m>,
+        builder: &Builder<'m>,
+        left: Value<'m>,
+        right: Value<'m>,
+    ) -> Value<'m> {
+        let mut copies = vec![(self.old, left), (self.contribution, right)];
+        for &step in &self.steps {
+            let copy = builder.copy(step);
+            for (index, operand) in step.operands().into_iter().enumerate() {
+                if let Some(&(_, new)) = copies.iter().find(|(old, _)| *old == operand) {
+                    ir.set_operand(copy, index, new);
+                }
+            }
+            copies.push((step, copy));
+        }
+        copies[copies.len() - 1].1
+    }
+}
+
+/// Whether `value` only computes, and is safe on any operands.
+fn is_arithmetic(value: Value<'_>) -> bool {
+    use Opcode::*;
+    match value.callee() {
+        Some(callee) => callee.is_reserved() && callee.has_attribute(Slot::Whole, "speculatable"),
+        None => value.opcode().is_some_and(|opcode| {
+            [Add, FAdd, Mul, FMul, And, Or, Xor].contains(&opcode)
+                || [ICmp, FCmp, Select, ZExt, UIToFP].contains(&opcode)
+        }),
+    }
+}

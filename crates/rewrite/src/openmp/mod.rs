@@ -1,0 +1,7 @@
+//! Reading OpenMP's constructs back from the code that clang 22 makes of them.
+
+pub mod calls;
+pub mod combiner;
+pub mod kernel;
+pub mod lock_regions;
+pub mod variable_list;
