@@ -89,7 +89,7 @@ impl Options {
         }
         options.comment("NVPTX objects are otherwise machine code.");
         options.add("-foffload-lto");
-        if settings.single_pass_distribute {
+        if settings.rewrites.is_on("single-pass-distribute") {
             options.comment(
                 "Folding would make a default dist_schedule look like an explicit one. The link \
                  still folds.",
