@@ -50,6 +50,26 @@ impl FromStr for Arch {
     }
 }
 
+/// Takes the family's name or its triple, in any letter case.
+impl FromStr for Family {
+    type Err = UnknownName;
+
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        let spelling = name.trim().to_ascii_lowercase();
+        let named = Self::ALL.into_iter().find(|family| family.name() == spelling);
+        named.or_else(|| Self::of_triple(&spelling)).ok_or_else(|| {
+            let help = match (Arch::parse(name), crate::nearest(name, Self::ALL.map(Self::name))) {
+                (Ok(arch), _) => {
+                    format!("use `{}`, whose one build serves {arch}", arch.family)
+                }
+                (_, Some(nearest)) => format!("did you mean `{nearest}`?"),
+                _ => "the targets are `amdgpu` and `nvptx`".to_owned(),
+            };
+            UnknownName { kind: "target", name: name.to_owned(), help }
+        })
+    }
+}
+
 impl fmt::Display for Arch {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(self.name)

@@ -1,11 +1,9 @@
 //! A family of GPUs, which one build of the runtime serves.
 
-use std::{collections::BTreeMap, fmt, str::FromStr, sync::LazyLock};
+use std::{collections::BTreeMap, fmt, sync::LazyLock};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use crate::UnknownName;
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
@@ -72,27 +70,6 @@ impl Family {
     pub fn of_triple(triple: &str) -> Option<Self> {
         let instruction_set = triple.split('-').next();
         Self::ALL.into_iter().find(|family| family.triple().split('-').next() == instruction_set)
-    }
-}
-
-/// Takes the family's name or its triple, in any letter case.
-impl FromStr for Family {
-    type Err = UnknownName;
-
-    fn from_str(name: &str) -> Result<Self, UnknownName> {
-        let spelling = name.trim().to_ascii_lowercase();
-        let named = Self::ALL.into_iter().find(|family| family.name() == spelling);
-        named.or_else(|| Self::of_triple(&spelling)).ok_or_else(|| {
-            let help =
-                match (crate::Arch::parse(name), crate::nearest(name, Self::ALL.map(Self::name))) {
-                    (Ok(arch), _) => {
-                        format!("use `{}`, whose one build serves {arch}", arch.family)
-                    }
-                    (_, Some(nearest)) => format!("did you mean `{nearest}`?"),
-                    _ => "the targets are `amdgpu` and `nvptx`".to_owned(),
-                };
-            UnknownName { kind: "target", name: name.to_owned(), help }
-        })
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod cli;
 mod commands;
-mod measure;
 mod options;
 mod ui;
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use driver::{RuntimeDir, link::hook::Hook};
+use driver::link::hook::Hook;
 use pipeline_config::Plan;
 
 /// How much to say, and in what form.
@@ -50,11 +50,11 @@ impl PipelineArgs {
         Plan::load(self.pipeline.as_deref(), &self.overrides)
     }
 
-    /// A hook that links with these settings, from whatever folder the compiler runs in.
-    pub fn hook(&self, runtime: &RuntimeDir) -> driver::Result<Hook> {
+    /// These settings for a link, whatever folder the compiler runs in. It names no runtime yet.
+    pub fn hook(&self) -> driver::Result<Hook> {
         // Read here so that a mistake is shown once, and names the file as the user did.
         self.plan()?;
         let pipeline = self.pipeline.as_deref().map(driver::absolute).transpose()?;
-        Ok(Hook { pipeline, overrides: self.overrides.clone(), ..Hook::new(runtime) })
+        Ok(Hook { pipeline, overrides: self.overrides.clone(), ..Hook::default() })
     }
 }

@@ -17,6 +17,7 @@ pub mod manifest;
 pub mod package;
 pub mod process;
 mod runtime_dir;
+pub mod setup;
 mod sources;
 pub mod stage;
 pub mod timings;
@@ -25,7 +26,7 @@ pub mod verify;
 mod versions;
 pub mod worker;
 
-pub use error::{Error, PackageError, Result, ToolchainError};
+pub use error::{Error, InstallerError, PackageError, Result, SetupError, ToolchainError};
 pub use event::{Event, Observer};
 pub use files::{absolute, scratch_folder, write_whole};
 pub use jobs::serve_worker;

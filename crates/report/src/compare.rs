@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::{
     Document, Footprint, Kernel, Mode, Report, Timings,
     bench::Results,
-    document,
+    stored,
     threshold::{self, Threshold},
 };
 
@@ -93,7 +93,7 @@ impl Comparison {
     }
 
     pub fn to_json(&self) -> String {
-        document::to_json(document::COMPARISON, self)
+        stored::to_json(stored::COMPARISON, self)
     }
 
     fn add_pair(

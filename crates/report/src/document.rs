@@ -1,14 +1,12 @@
-//! The JSON files that devicertl writes. Each opens with its `format` and `version`.
+//! The JSON files that devicertl writes.
 
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, de::DeserializeOwned};
 
-use crate::{Fault, Report, bench::Results};
-
-const VERSION: u64 = 1;
-pub(crate) const REPORT: &str = "devicertl-report";
-pub(crate) const BENCH: &str = "devicertl-bench";
-pub(crate) const COMPARISON: &str = "devicertl-comparison";
-const TIMINGS: &str = "devicertl-timings";
+use crate::{
+    Fault, Report,
+    bench::Results,
+    stored::{BENCH, REPORT, TIMINGS, VERSION, to_json},
+};
 
 /// Anything that can be compared with another of its kind.
 #[derive(Debug, PartialEq)]
@@ -80,16 +78,4 @@ impl Report {
 
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
     serde_json::from_str(text).map_err(|error| Fault::damaged("JSON", error))
-}
-
-pub(crate) fn to_json(format: &str, content: impl Serialize) -> String {
-    #[derive(Serialize)]
-    struct Stored<'a, T> {
-        format: &'a str,
-        version: u64,
-        #[serde(flatten)]
-        content: T,
-    }
-    serde_json::to_string_pretty(&Stored { format, version: VERSION, content })
-        .expect("documents are structs with string keys")
 }

@@ -8,6 +8,7 @@ mod document;
 mod error;
 mod image;
 mod input;
+mod layout;
 mod model;
 mod names;
 mod occupancy;
@@ -15,6 +16,7 @@ pub mod offload;
 pub mod remarks;
 pub mod render;
 mod runtime;
+mod stored;
 pub mod threshold;
 
 pub use crate::{

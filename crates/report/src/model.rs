@@ -4,8 +4,6 @@ use std::{fmt, path::Path};
 
 use serde::{Deserialize, Serialize};
 
-use crate::remarks::Remark;
-
 /// The figures of one program, device image or runtime build.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
@@ -69,7 +67,7 @@ pub struct Kernel {
     /// Of the kernel and every function that it can reach, as are the instruction counts.
     pub code_bytes: u64,
     pub instructions: Option<Instructions>,
-    pub runtime_state: Vec<Survivor>,
+    pub runtime_state: Vec<RuntimeSymbol>,
     pub remarks: Vec<Remark>,
 }
 
@@ -180,17 +178,31 @@ impl fmt::Display for Limit {
     }
 }
 
+/// What an optimization did, or why it did not.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Remark {
+    /// Such as `OMP112`, or the name of a rewrite.
+    pub id: String,
+    /// Whether it tells of a missed optimization, not of one that was made.
+    pub missed: bool,
+    pub function: Option<String>,
+    /// `FILE:LINE:COLUMN`.
+    pub location: Option<String>,
+    pub message: String,
+    pub hint: String,
+}
+
 /// A function or variable of the runtime that optimization did not remove.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Survivor {
-    pub kind: SurvivorKind,
+pub struct RuntimeSymbol {
+    pub kind: RuntimeSymbolKind,
     pub name: String,
     pub bytes: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum SurvivorKind {
+pub enum RuntimeSymbolKind {
     Shared,
     Global,
     Function,
@@ -198,14 +210,14 @@ pub enum SurvivorKind {
     Import,
 }
 
-impl fmt::Display for Survivor {
+impl fmt::Display for RuntimeSymbol {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let Self { name, bytes, kind } = self;
         match kind {
-            SurvivorKind::Shared => write!(formatter, "{name} ({bytes} B of shared memory)"),
-            SurvivorKind::Global => write!(formatter, "{name} ({bytes} B of global memory)"),
-            SurvivorKind::Function => write!(formatter, "{name} ({bytes} B of code)"),
-            SurvivorKind::Import => write!(formatter, "{name} (from the driver)"),
+            RuntimeSymbolKind::Shared => write!(formatter, "{name} ({bytes} B of shared memory)"),
+            RuntimeSymbolKind::Global => write!(formatter, "{name} ({bytes} B of global memory)"),
+            RuntimeSymbolKind::Function => write!(formatter, "{name} ({bytes} B of code)"),
+            RuntimeSymbolKind::Import => write!(formatter, "{name} (from the driver)"),
         }
     }
 }
@@ -216,7 +228,7 @@ pub struct RuntimeModule {
     pub triple: String,
     pub bitcode_bytes: u64,
     pub functions: Vec<RuntimeFunction>,
-    pub variables: Vec<Survivor>,
+    pub variables: Vec<RuntimeSymbol>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -244,8 +256,8 @@ impl RuntimeModule {
             ("exports", sum(|function| function.exported.into())),
             ("instructions", sum(|function| function.instructions)),
             ("vector", sum(|function| function.vector_instructions)),
-            ("shared_bytes", bytes(SurvivorKind::Shared)),
-            ("global_bytes", bytes(SurvivorKind::Global)),
+            ("shared_bytes", bytes(RuntimeSymbolKind::Shared)),
+            ("global_bytes", bytes(RuntimeSymbolKind::Global)),
         ]
     }
 }

@@ -23,7 +23,7 @@ pub fn occupancy(family: Family, unit: &ComputeUnit, needs: &Resources) -> Occup
         if unit.reserved_in_image && needs.shared_bytes > 0 { 0 } else { unit.reserved_bytes };
     let shared_steps = needs.shared_bytes.saturating_add(reserved).div_ceil(unit.shared_step);
     let by_shared = (unit.shared_bytes / unit.shared_step).checked_div(shared_steps);
-    let needs_slot = family != Family::Amdgpu || team_warps > 1;
+    let needs_slot = family.capabilities().one_warp_teams_take_a_slot || team_warps > 1;
     let by_size = whole_teams(unit.warps).min(if needs_slot { unit.teams } else { u64::MAX });
 
     let (teams, limit) = [
@@ -57,7 +57,7 @@ mod tests {
             ("sm_90", 32, 16, 0, 0, 32, Some(TeamSize)),
             ("sm_80", 128, 16, 0, 41_984, 12, Some(SharedMemory)),
         ] {
-            let family = if arch.starts_with("gfx") { Family::Amdgpu } else { Family::Nvptx };
+            let family = targets::Arch::parse(arch).unwrap().family;
             let unit = ComputeUnit::of(arch).unwrap();
             let needs = Resources {
                 registers,

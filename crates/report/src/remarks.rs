@@ -3,25 +3,11 @@
 
 use std::collections::HashSet;
 
-use serde::{Deserialize, Serialize};
-
-use crate::{Image, Survivor, SurvivorKind, names};
+pub use crate::model::Remark;
+use crate::{Image, RuntimeSymbol, RuntimeSymbolKind, names};
 
 /// The variable in which the link stage leaves its notes, one a line.
 pub const SYMBOL: &str = "__devicertl_remarks";
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Remark {
-    /// Such as `OMP112`, or the name of a rewrite.
-    pub id: String,
-    /// Whether it tells of a missed optimization, not of one that was made.
-    pub missed: bool,
-    pub function: Option<String>,
-    /// `FILE:LINE:COLUMN`.
-    pub location: Option<String>,
-    pub message: String,
-    pub hint: String,
-}
 
 /// For each remark: whether it is a miss, and the hint.
 #[rustfmt::skip]
@@ -101,11 +87,14 @@ fn parse_line(line: &str) -> Option<Remark> {
 }
 
 /// The lines `shared<tab>KERNEL<tab>VARIABLE<tab>BYTES`, which name what an image no longer does.
-pub(crate) fn shared_variables(text: &str) -> impl Iterator<Item = (&str, Survivor)> {
+pub(crate) fn shared_variables(text: &str) -> impl Iterator<Item = (&str, RuntimeSymbol)> {
     text.lines().filter_map(|line| {
         let mut fields = line.strip_prefix("shared\t")?.split('\t');
         let (kernel, name, bytes) = (fields.next()?, fields.next()?, fields.next()?.parse().ok()?);
-        Some((kernel, Survivor { kind: SurvivorKind::Shared, name: names::demangle(name), bytes }))
+        Some((
+            kernel,
+            RuntimeSymbol { kind: RuntimeSymbolKind::Shared, name: names::demangle(name), bytes },
+        ))
     })
 }
 
@@ -142,6 +131,7 @@ impl Image {
 #[cfg(test)]
 mod tests {
     use super::*;
+    pub use crate::model::Remark;
     use crate::{Footprint, Kernel};
 
     const LOG: &str = "\

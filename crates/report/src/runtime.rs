@@ -3,7 +3,7 @@
 use llvm::Inventory;
 use targets::Family;
 
-use crate::{RuntimeFunction, RuntimeModule, Survivor, SurvivorKind, names::demangle};
+use crate::{RuntimeFunction, RuntimeModule, RuntimeSymbol, RuntimeSymbolKind, names::demangle};
 
 impl RuntimeModule {
     pub fn new(family: Family, bitcode_bytes: u64, inventory: Inventory) -> Self {
@@ -14,11 +14,11 @@ impl RuntimeModule {
             vector_instructions: function.vector_instructions,
         });
         let shared = family.capabilities().address_spaces.shared;
-        let variables = inventory.variables.into_iter().map(|variable| Survivor {
+        let variables = inventory.variables.into_iter().map(|variable| RuntimeSymbol {
             kind: if variable.address_space == shared {
-                SurvivorKind::Shared
+                RuntimeSymbolKind::Shared
             } else {
-                SurvivorKind::Global
+                RuntimeSymbolKind::Global
             },
             name: demangle(&variable.name),
             bytes: variable.bytes,

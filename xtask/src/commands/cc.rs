@@ -33,9 +33,13 @@ pub struct Args {
 
 pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
     let (compiler, arguments) = Compiler::for_arguments(&args.arguments)?;
-    let runtime = RuntimeDir::or_default(args.runtime.as_deref())?;
-    let hook = Hook { timings: args.timings, ..args.pipeline.hook(&runtime)? };
-    let hook = Hook { verbose: ui.is_verbose(), json_messages: ui.is_json(), ..hook };
+    let hook = Hook {
+        runtime: RuntimeDir::or_default(args.runtime.as_deref())?.path().into(),
+        timings: args.timings,
+        verbose: ui.is_verbose(),
+        json_messages: ui.is_json(),
+        ..args.pipeline.hook()?
+    };
     let tool = toolchain::own_path()?;
 
     if let Some(config) = args.write_config {

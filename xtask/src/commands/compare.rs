@@ -3,9 +3,10 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, Result};
+use driver::Observer;
 use report::{compare::compare, render, threshold::Threshold};
 
-use crate::{measure, options::TableFormat, ui::Ui};
+use crate::{options::TableFormat, ui::Ui};
 
 /// Differs from the status of an error, so that a script can tell the two apart.
 const OVER_THRESHOLD: u8 = 3;
@@ -30,7 +31,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, ui: &Ui) -> Result<ExitCode> {
-    let (before, after) = (measure::load(&args.before, ui)?, measure::load(&args.after, ui)?);
+    let load = |path| measure::load(path, Observer(&|event| ui.observe(event)));
+    let (before, after) = (load(&args.before)?, load(&args.after)?);
     let comparison = compare(&before, &after, &args.thresholds).with_context(|| {
         format!("cannot compare {} with {}", args.before.display(), args.after.display())
     })?;

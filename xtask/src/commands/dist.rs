@@ -19,7 +19,8 @@ use crate::{options::PipelineArgs, ui::Ui};
 
 const EXAMPLES: &str = "\
 devicertl-runtime-VERSION.tar.gz is a runtime folder, and needs only clang 22.
-devicertl-VERSION-HOST.tar.gz adds this very executable, its libLLVM and shell completions.
+devicertl-VERSION-HOST.tar.gz adds this very executable, its libLLVM, their licences
+and shell completions.
 
 Examples:
   cargo run --release --package xtask -- dist
@@ -60,7 +61,7 @@ pub fn run(args: Args, mut cli: clap::Command, ui: &Ui) -> anyhow::Result<ExitCo
         Some(chosen) => chosen,
         None => RuntimeDir::or_default(None)?.path().with_file_name("dist"),
     };
-    announce(&package::runtime_archive(&package, &out_dir, observer)?, ui)?;
+    announce(&package::runtime_archive(&package, &out_dir)?, ui)?;
     if !args.runtime_only {
         if cfg!(debug_assertions) {
             ui.warn("this tool is not optimized; for a release, run `cargo run --release --package xtask -- dist`");

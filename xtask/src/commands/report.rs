@@ -3,9 +3,10 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, bail, ensure};
+use driver::Observer;
 use report::{Document, render};
 
-use crate::{measure, ui::Ui};
+use crate::ui::Ui;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -35,7 +36,7 @@ enum Format {
 
 pub fn run(args: Args, ui: &Ui) -> Result<ExitCode> {
     let file = args.file.display();
-    let mut report = match measure::load(&args.file, ui)? {
+    let mut report = match measure::load(&args.file, Observer(&|event| ui.observe(event)))? {
         Document::Report(report) => report,
         other => bail!("{file} is {}; give two of those to `compare`", other.kind()),
     };

@@ -1,15 +1,12 @@
 //! `setup`: installs the tools that link users' programs. Building the runtime needs none of them.
 
-mod conda;
-mod debian;
-pub mod parts;
+use std::process::ExitCode;
 
-use std::{io, process, process::ExitCode};
+use driver::{
+    Observer,
+    setup::{self, Missing},
+};
 
-use anyhow::{Context, ensure};
-use xshell::{Cmd, Shell};
-
-use self::parts::Part;
 use crate::ui::Ui;
 
 const EXAMPLES: &str = "\
@@ -33,41 +30,42 @@ pub struct Args {
     dry_run: bool,
 }
 
-pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
-    let shell = Shell::new()?;
-    let home = driver::toolchain::home()?;
-    let mut kits = parts::kits(&args.parts);
-    kits.retain(|kit| !kit.is_whole(&home));
-    let mut packages = parts::debian_packages(&args.parts);
-    if !kits.is_empty() {
-        packages.extend(conda::DEBIAN_PACKAGES);
-    }
-    let packages = debian::missing(&shell, packages, ui)?;
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq, Eq)]
+enum Part {
+    /// clang, lld and libomptarget 22
+    Clang,
+    /// The Fortran compiler
+    Flang,
+    /// ptxas, nvlink, cuobjdump, nvdisasm and libdevice 12.9, under NVIDIA's licence
+    Cuda,
+    /// The ROCm device libraries
+    Rocm,
+    /// All of these, and what else the project's tests need
+    Tests,
+}
 
-    if packages.is_empty() && kits.is_empty() {
+pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
+    let parts = args.parts.iter().map(|part| match part {
+        Part::Clang => setup::Part::Clang,
+        Part::Flang => setup::Part::Flang,
+        Part::Cuda => setup::Part::Cuda,
+        Part::Rocm => setup::Part::Rocm,
+        Part::Tests => setup::Part::Tests,
+    });
+    let observer = Observer(&|event| ui.observe(event));
+    let missing = Missing::of(&Vec::from_iter(parts), observer)?;
+    if missing.is_empty() {
         ui.status("Finished", "nothing to install");
     } else if args.dry_run {
-        if !packages.is_empty() {
-            ui.status("Missing", format!("from Debian: {}", packages.join(" ")));
+        if !missing.debian_packages.is_empty() {
+            ui.status("Missing", format!("from Debian: {}", missing.debian_packages.join(" ")));
         }
-        for kit in kits {
+        for kit in missing.kits {
             ui.status("Missing", format!("from conda-forge: {}", kit.specs.join(" ")));
         }
     } else {
-        debian::install(&shell, &packages, ui)?;
-        conda::install(&shell, &kits, &home, ui)?;
+        missing.install(observer)?;
         ui.status("Finished", "the next `build-devicertl` points clang.cfg at these tools");
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// Runs an installer. It changes the machine, so it is shown even without `-v`.
-fn run_shown(command: Cmd<'_>, ui: &Ui) -> anyhow::Result<()> {
-    let line = command.to_string();
-    ui.status("Running", &line);
-    // Standard output is kept for JSON messages.
-    let status = process::Command::from(command).stdout(io::stderr()).status();
-    let status = status.with_context(|| format!("cannot run `{line}`"))?;
-    ensure!(status.success(), "`{line}` failed ({status})");
-    Ok(())
 }

@@ -22,6 +22,27 @@ fn unpack(folder: &Path, name: &str) -> PathBuf {
     folder.join(name)
 }
 
+/// Cargo's own account of what it links is the yardstick.
+fn check_notices(folder: &Path) {
+    let notices = fs::read_to_string(folder.join("THIRD-PARTY-NOTICES.txt")).unwrap();
+    let tree = "tree --package xtask --edges normal,no-proc-macro --prefix none";
+    let tree = Command::new(env!("CARGO")).args(tree.split(' ')).current_dir(root()).assert();
+    let tree = String::from_utf8(tree.success().get_output().stdout.clone()).unwrap();
+    // The workspace's own crates, and repeats, have a note in brackets.
+    let crates =
+        tree.lines().filter(|line| !line.contains('(')).map(|it| it.replace(" v", " ") + "\n");
+    let names = Vec::from_iter(crates.chain(["LLVM 22".into(), "Rust standard library 1.".into()]));
+    assert!(names.len() > 50, "{names:?}");
+    let parts = Vec::from_iter(notices.split(&format!("{}\n", "=".repeat(79))).skip(1));
+    for name in names {
+        let entry = parts.chunks(2).find(|entry| entry[0].starts_with(&name));
+        let text = entry.unwrap_or_else(|| panic!("no notice for {name}"))[1].to_lowercase();
+        assert!(text.contains("permission") || text.contains("warrant"), "no licence for {name}");
+    }
+    assert!(notices.contains("LLVM Exceptions to the Apache 2.0 License"));
+    assert!(!notices.contains("\nsnapbox ") && folder.join("COPYRIGHT-library.html").is_file());
+}
+
 #[test]
 fn the_tool_builds_links_runs_and_reports_in_an_empty_folder() {
     let (release, empty) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
@@ -33,6 +54,7 @@ fn the_tool_builds_links_runs_and_reports_in_an_empty_folder() {
     let libraries = bare("ldd".as_ref()).arg(&program).assert().get_output().stdout.clone();
     assert!(String::from_utf8(libraries).unwrap().contains("/bin/../lib/libLLVM"));
     assert!(prefix.join("share/bash-completion/completions/devicertl").is_file());
+    check_notices(&prefix.join("share/doc/devicertl"));
 
     let tool = |args: &str| bare(&program).current_dir(empty.path()).args(args.split(' '));
     tool("build-devicertl").assert().success();

@@ -13,6 +13,7 @@ mod install;
 mod link;
 mod openmp_support;
 mod readme;
+mod released;
 mod report;
 mod run;
 mod setup;

@@ -2,6 +2,7 @@
 
 use std::{fs, os::unix::fs::symlink};
 
+use cargo_metadata::{MetadataCommand, Package};
 use snapbox::cmd::Command;
 
 use crate::support::{BINARY, fake_tool, root};
@@ -46,4 +47,16 @@ fn ci_runs_the_test_command() {
     for part in command.trim().split(" && ") {
         assert!(script.contains(&format!("\nstep {part}\n")), "{part}");
     }
+}
+
+/// `cargo install --git` is given no package, so it needs there to be only one.
+#[test]
+fn the_guide_installs_the_only_executable() {
+    let workspace = MetadataCommand::new().current_dir(root()).no_deps().exec().unwrap();
+    let has_executable = |package: &&Package| package.targets.iter().any(|it| it.is_bin());
+    let packages = Vec::from_iter(workspace.packages.iter().filter(has_executable));
+    let [package] = packages[..] else { panic!("{} packages have executables", packages.len()) };
+    let folder = package.manifest_path.parent().unwrap().strip_prefix(root()).unwrap();
+    let guide = fs::read_to_string(root().join("docs/guide.md")).unwrap();
+    assert!(guide.contains(&format!("\ncargo install --locked --path {folder}\n")));
 }

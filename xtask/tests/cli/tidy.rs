@@ -12,7 +12,8 @@ use crate::support::root;
 
 /// Each crate, and the crates of the workspace that it may use.
 const LAYERS: &[(&str, &[&str])] = &[
-    ("xtask", &["driver", "report", "simulator", "pipeline-config", "targets", "llvm"]),
+    ("xtask", &["measure", "driver", "report", "simulator", "pipeline-config", "targets", "llvm"]),
+    ("measure", &["driver", "report", "simulator", "targets"]),
     ("driver", &["abi", "pipeline-config", "targets", "llvm"]),
     ("report", &["abi", "targets", "llvm"]),
     ("simulator", &["targets", "llvm"]),

@@ -3,4 +3,5 @@
 pub mod entry;
 pub mod environment;
 pub mod kernel_name;
+pub mod offload;
 pub mod schedule;

@@ -2,6 +2,7 @@
 
 mod link;
 mod package;
+mod setup;
 mod toolchain;
 mod verify;
 
@@ -10,7 +11,13 @@ use std::{io, path::PathBuf, process::ExitStatus};
 use pipeline_config::Stage;
 
 pub(crate) use self::link::readable;
-pub use self::{link::LinkError, package::PackageError, toolchain::ToolchainError, verify::Fault};
+pub use self::{
+    link::LinkError,
+    package::PackageError,
+    setup::{InstallerError, SetupError},
+    toolchain::ToolchainError,
+    verify::Fault,
+};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -28,6 +35,8 @@ pub enum Error {
     Link(#[from] LinkError),
     #[error(transparent)]
     Package(#[from] PackageError),
+    #[error(transparent)]
+    Setup(#[from] SetupError),
     #[error(transparent)]
     Shell(#[from] xshell::Error),
     /// From `fs_err`, `tempfile` or `walkdir`, whose errors name the file.

@@ -16,4 +16,12 @@ pub enum PackageError {
     WrongClang { path: PathBuf, version: String },
     #[error("ldd finds no libLLVM for {}, so the archive cannot bring it", .0.display())]
     NoLlvm(PathBuf),
+    #[error("the archive has to bring the licence of {0}, and no text of it was found")]
+    NoLicence(String),
+    #[error(
+        "the licences in the tool's archive come from the sources that it was built from, and {} is \
+         gone; run `cargo xtask dist` in a checkout, or add --runtime-only",
+        .0.display()
+    )]
+    NoWorkspace(PathBuf),
 }

@@ -1,11 +1,14 @@
 //! Takes a built runtime elsewhere: into a prefix, or into release archives.
 
 mod archive;
+mod notices;
 mod prefix;
+mod tarball;
 
 pub use self::{
     archive::{runtime_archive, tool_archive},
     prefix::Prefix,
+    tarball::write_tar,
 };
 use crate::{
     PackageError, Result, RuntimeDir,

@@ -6,7 +6,7 @@ use super::{
     Results, Row, Variant,
     summary::{Figure, OURS},
 };
-use crate::render::fill;
+use crate::layout::fill;
 
 const PANELS: [(Figure, &str); 3] = [
     (Figure::Registers, "Registers"),

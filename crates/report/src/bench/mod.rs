@@ -12,7 +12,7 @@ use serde::{
 };
 
 pub use self::{chart::chart, summary::Means, tables::tables};
-use crate::{Footprint, document};
+use crate::{Footprint, stored};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Results {
@@ -118,6 +118,6 @@ impl Results {
             ratios_to_baseline: Vec<Means>,
         }
         let content = WithMeans { results: self, ratios_to_baseline: self.overall_means() };
-        document::to_json(document::BENCH, content)
+        stored::to_json(stored::BENCH, content)
     }
 }

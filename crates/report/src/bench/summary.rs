@@ -1,4 +1,4 @@
-//! Ratios between the variants of a kernel, and their geometric means.
+//! Ratios between the variants of a kernel, and their geometric means and medians.
 
 use std::collections::BTreeMap;
 
@@ -56,21 +56,35 @@ impl Figure {
         Some(self.of(row)? / self.of(other)?).filter(|ratio| ratio.is_finite())
     }
 
-    /// The geometric mean of the ratios. Counts are raised by one, since many are zero.
+    /// The geometric mean of the ratios.
     pub fn mean(self, pairs: &[Pair]) -> Option<f64> {
+        let logs = self.log_ratios(pairs);
+        (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
+    }
+
+    /// The median of the same ratios, which one extreme kernel cannot move. Of an even number, it
+    /// is the geometric mean of the middle two.
+    pub fn median(self, pairs: &[Pair]) -> Option<f64> {
+        let mut logs = self.log_ratios(pairs);
+        logs.sort_by(f64::total_cmp);
+        let (upper, lower) = (logs.get(logs.len() / 2)?, logs[(logs.len() - 1) / 2]);
+        Some(upper.midpoint(lower).exp())
+    }
+
+    /// Counts are raised by one, since many are zero.
+    fn log_ratios(self, pairs: &[Pair]) -> Vec<f64> {
         let offset = if self == Self::LinkSeconds { 0.0 } else { 1.0 };
         let log = |(row, other): &Pair| {
             Some(((self.of(row)? + offset) / (self.of(other)? + offset)).ln())
         };
-        let logs: Vec<_> = pairs.iter().filter_map(log).collect();
-        (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
+        pairs.iter().filter_map(log).collect()
     }
 }
 
 /// A row, and the row of another variant that it is measured against.
 pub type Pair<'a> = (&'a Row, &'a Row);
 
-/// One variant's geometric means of ratios to the baseline.
+/// One variant's geometric means and medians of ratios to the baseline.
 #[derive(Debug, Serialize)]
 pub struct Means {
     pub variant: Variant,
@@ -78,6 +92,7 @@ pub struct Means {
     pub architecture: Option<String>,
     #[serde(flatten)]
     pub ratios: BTreeMap<Figure, f64>,
+    pub medians: BTreeMap<Figure, f64>,
 }
 
 /// The variants that use this runtime.
@@ -121,12 +136,31 @@ impl Results {
         let means = |variant, scope: Option<&String>| {
             let chosen = |row: &Row| scope.is_none_or(|name| *name == row.architecture);
             let pairs = self.pairs(variant, Variant::Baseline, chosen);
-            let ratios =
-                Figure::ALL.iter().filter_map(|&figure| Some((figure, figure.mean(&pairs)?)));
-            let means = Means { variant, architecture: scope.cloned(), ratios: ratios.collect() };
+            let by = |average: fn(Figure, &[Pair]) -> Option<f64>| {
+                Figure::ALL.iter().filter_map(|&it| Some((it, average(it, &pairs)?))).collect()
+            };
+            let (ratios, medians) = (by(Figure::mean), by(Figure::median));
+            let means = Means { variant, architecture: scope.cloned(), ratios, medians };
             (!pairs.is_empty()).then_some(means)
         };
         let of_variant = |variant| scopes.iter().filter_map(move |&scope| means(variant, scope));
         OURS.into_iter().flat_map(of_variant).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_extreme_kernel_moves_the_mean_and_not_the_median() {
+        let row = |seconds| Row { link_seconds: Some(seconds), ..Row::new("", "", Variant::Cc) };
+        let (rows, baseline) = ([1.0, 0.001, 4.0, 9.0].map(row), row(1.0));
+        let pairs = rows.each_ref().map(|row| (row, &baseline));
+        let rounded = |value: Option<f64>| value.map(|value| format!("{value:.3}"));
+        assert_eq!(rounded(Figure::LinkSeconds.mean(&pairs[..3])).unwrap(), "0.159");
+        assert_eq!(rounded(Figure::LinkSeconds.median(&pairs[..3])).unwrap(), "1.000");
+        assert_eq!(rounded(Figure::LinkSeconds.median(&pairs)).unwrap(), "2.000");
+        assert_eq!(Figure::Registers.median(&pairs), None);
     }
 }

@@ -1,10 +1,12 @@
 //! Benchmark results as Markdown, from the most detailed table to the summary.
 
+use std::collections::BTreeMap;
+
 use super::{
     Results, Row, Variant,
-    summary::{Figure, OURS, Pair},
+    summary::{Figure, Means, OURS, Pair},
 };
-use crate::render::{Table, cell};
+use crate::layout::{Table, cell};
 
 /// A ratio to the baseline above this is listed as a regression.
 const NOTABLY_WORSE: f64 = 1.05;
@@ -23,7 +25,8 @@ pub fn tables(results: &Results) -> String {
         ("Ratios to the bare twins", against_twins(results)),
         ("Ratios to the baseline by kernel, over all architectures", by_kernel(results)),
         ("More than 5% above the baseline", regressions(results)),
-        ("Geometric means of the ratios to the baseline", overall(results)),
+        ("Geometric means of the ratios to the baseline", overall(results, |means| &means.ratios)),
+        ("Medians of the ratios to the baseline", overall(results, |means| &means.medians)),
     ];
     let filled = parts.into_iter().filter(|(_, table)| !table.rows.is_empty());
     sections.extend(filled.map(|(title, table)| format!("### {title}\n\n{}", table.markdown())));
@@ -118,9 +121,9 @@ fn regressions(results: &Results) -> Table {
     by_program(WORK.map(Figure::title), rows)
 }
 
-fn overall(results: &Results) -> Table {
+fn overall(results: &Results, average: fn(&Means) -> &BTreeMap<Figure, f64>) -> Table {
     let rows = results.overall_means().into_iter().map(|means| {
-        let ratios = Figure::ALL.map(|figure| ratio_cell(means.ratios.get(&figure).copied()));
+        let ratios = Figure::ALL.map(|figure| ratio_cell(average(&means).get(&figure).copied()));
         let scope = means.architecture.unwrap_or_else(|| "all".to_owned());
         [&[means.variant.to_string(), scope][..], &ratios].concat()
     });

@@ -5,13 +5,16 @@ mod cubin;
 mod listing;
 mod symbols;
 
+use std::mem::offset_of;
+
+use abi::environment::{ExecutionMode, KernelEnvironment};
 use object::{LittleEndian, elf, read::elf::ElfFile64};
 use targets::{ComputeUnit, Family};
 
 use self::symbols::{Kind, Symbols};
 use crate::{
-    Fault, Footprint, Image, Instructions, Kernel, Mode, Resources, Survivor, SurvivorKind, names,
-    occupancy::occupancy, remarks,
+    Fault, Footprint, Image, Instructions, Kernel, Mode, Resources, RuntimeSymbol,
+    RuntimeSymbolKind, names, occupancy::occupancy, remarks,
 };
 
 pub(crate) type Elf<'a> = ElfFile64<'a, LittleEndian>;
@@ -103,14 +106,14 @@ fn kernel(symbol: String, resources: Resources, symbols: &Symbols, counted: bool
         let kind = match part.kind {
             Kind::Function => {
                 code_bytes = code_bytes.saturating_add(part.size);
-                SurvivorKind::Function
+                RuntimeSymbolKind::Function
             }
-            Kind::Variable => SurvivorKind::Global,
-            Kind::Import => SurvivorKind::Import,
+            Kind::Variable => RuntimeSymbolKind::Global,
+            Kind::Import => RuntimeSymbolKind::Import,
         };
         let name = names::demangle(part.name);
         if part.name != symbol && names::is_runtime(&name) {
-            runtime_state.push(Survivor { kind, name, bytes: part.size });
+            runtime_state.push(RuntimeSymbol { kind, name, bytes: part.size });
         }
     }
     let instructions = counted.then_some(instructions);
@@ -121,11 +124,10 @@ fn kernel(symbol: String, resources: Resources, symbols: &Symbols, counted: bool
 
 /// The mode that libomptarget will read from a kernel's environment.
 fn mode(environment: Option<&[u8]>) -> Mode {
-    const EXECUTION_MODE: usize = 2;
-    const GENERIC: u8 = 1;
-    const SPMD: u8 = 2;
-    let flags = environment.and_then(|bytes| bytes.get(EXECUTION_MODE).copied()).unwrap_or(0);
-    match (flags & GENERIC != 0, flags & SPMD != 0) {
+    let offset = offset_of!(KernelEnvironment, configuration.execution_mode);
+    let flags = environment.and_then(|bytes| bytes.get(offset).copied());
+    let mode = flags.map_or(ExecutionMode::BARE, ExecutionMode);
+    match (mode.is_generic(), mode.is_spmd()) {
         (true, true) => Mode::GenericSpmd,
         (true, false) => Mode::Generic,
         (false, true) => Mode::Spmd,

@@ -42,6 +42,11 @@ pub struct Symbols<'a> {
 impl<'a> Symbols<'a> {
     pub fn read(file: &Elf<'a>, family: Family) -> Result<Self, Fault> {
         let mut symbols = Self::default();
+        // A cubin keeps its sections apart, with their relocations, until the driver loads it.
+        let has_separate_sections = match family {
+            Family::Amdgpu => false,
+            Family::Nvptx => true,
+        };
         let mut by_index = HashMap::new();
         let table = file.symbol_table().or_else(|| file.dynamic_symbol_table());
         for symbol in table.iter().flat_map(|table| table.symbols()) {
@@ -55,7 +60,7 @@ impl<'a> Symbols<'a> {
             let (id, mut contents) = (symbols.list.len(), None);
             if let Some(section) = symbol.section_index() {
                 contents = file.section_by_index(section)?.data_range(address, size)?;
-                let place = (if family == Family::Nvptx { section.0 } else { 0 }, address);
+                let place = (if has_separate_sections { section.0 } else { 0 }, address);
                 // An alias, or a routine that ptxas put inside its caller, counts with the first.
                 if symbols.at(place).is_none() {
                     symbols.by_place.insert(place, id);
@@ -67,7 +72,7 @@ impl<'a> Symbols<'a> {
             by_index.insert(symbol.index(), id);
         }
 
-        for section in file.sections().filter(|_| family == Family::Nvptx) {
+        for section in file.sections().filter(|_| has_separate_sections) {
             for (offset, relocation) in section.relocations() {
                 if let RelocationTarget::Symbol(target) = relocation.target() {
                     symbols

@@ -3,8 +3,8 @@
 use minijinja::{Value, context};
 use serde::Serialize;
 
-use super::{fill, tables};
-use crate::{Image, Kernel, Report, RuntimeModule, remarks::Remark};
+use super::tables;
+use crate::{Image, Kernel, Report, RuntimeModule, layout::fill, remarks::Remark};
 
 #[derive(Serialize)]
 struct Chart {

@@ -2,8 +2,11 @@
 
 use std::cmp::Reverse;
 
-use super::{Table, cell};
-use crate::{Image, Kernel, Occupancy, RuntimeModule, remarks::Remark};
+use crate::{
+    Image, Kernel, Occupancy, RuntimeModule,
+    layout::{Table, cell},
+    remarks::Remark,
+};
 
 const LARGEST_FUNCTIONS: usize = 12;
 
@@ -78,7 +81,8 @@ pub fn largest_functions(module: &RuntimeModule) -> Vec<(String, u64)> {
 /// The runtime's leftovers in a kernel, one a line, or what it means that there are none.
 pub fn runtime_state(kernel: &Kernel) -> Vec<String> {
     let mut lines: Vec<_> = kernel.runtime_state.iter().map(ToString::to_string).collect();
-    let named = kernel.runtime_state.iter().any(|part| part.kind == crate::SurvivorKind::Shared);
+    let named =
+        kernel.runtime_state.iter().any(|part| part.kind == crate::RuntimeSymbolKind::Shared);
     let shared = kernel.resources.shared_bytes;
     if shared > 0 && !named {
         lines.push(format!(

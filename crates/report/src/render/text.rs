@@ -1,9 +1,10 @@
 //! Reports and comparisons for a terminal.
 
-use super::{Table, printable, tables};
+use super::tables;
 use crate::{
     Image, Report, RuntimeModule,
     compare::{Change, Comparison},
+    layout::{Table, printable},
     remarks::Remark,
 };
 

@@ -11,7 +11,7 @@ use std::{
     sync::LazyLock,
 };
 
-use report::{Document, Kernel, Mode, Report, SurvivorKind};
+use report::{Document, Kernel, Mode, Report, RuntimeSymbolKind};
 use snapbox::cmd::Command;
 
 use crate::support::{devicertl, root, runtime};
@@ -157,7 +157,7 @@ fn cc_leaves_remarks_shared_variables_and_timings() {
     for image in report_of(devicertl().arg("report").arg(&program)).images {
         let named = |name| image.kernels.iter().find(|kernel| kernel.function == name).unwrap();
         let has_shared =
-            |name| named(name).runtime_state.iter().any(|it| it.kind == SurvivorKind::Shared);
+            |name| named(name).runtime_state.iter().any(|it| it.kind == RuntimeSymbolKind::Shared);
         assert!(has_shared("generic") && !has_shared("bare"), "{image:?}");
         let mut remarks = named("generic").remarks.iter().chain(&image.remarks);
         assert!(
@@ -176,7 +176,7 @@ fn a_runtime_build_lists_its_exports_and_state() {
     for module in &report.runtimes {
         let start = module.functions.iter().find(|function| function.name == "__kmpc_target_init");
         assert!(start.is_some_and(|start| start.exported && start.instructions > 0));
-        assert!(module.variables.iter().any(|state| state.kind == SurvivorKind::Shared));
+        assert!(module.variables.iter().any(|state| state.kind == RuntimeSymbolKind::Shared));
     }
     assert!(report::render::text(&report).contains("B of shared memory"));
     assert!(report::render::html(&report).contains("Largest functions"));

@@ -2,17 +2,13 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-#[derive(clap::ValueEnum, Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
-    /// clang, lld and libomptarget 22
     Clang,
-    /// The Fortran compiler
     Flang,
-    /// ptxas, nvlink, cuobjdump, nvdisasm and libdevice 12.9, under NVIDIA's licence
     Cuda,
-    /// The ROCm device libraries
     Rocm,
-    /// All of these, and what else the project's tests need
+    /// All of these, and what else the project's tests need.
     Tests,
 }
 

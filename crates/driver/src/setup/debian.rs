@@ -2,39 +2,38 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Context;
 use xshell::{Shell, cmd};
 
-use super::run_shown;
-use crate::ui::Ui;
+use super::installer::run_shown;
+use crate::{Observer, Result, SetupError};
 
 /// Those of `packages` that are not installed.
 pub fn missing<'a>(
     shell: &Shell,
     mut packages: BTreeSet<&'a str>,
-    ui: &Ui,
-) -> anyhow::Result<Vec<&'a str>> {
+    observer: Observer<'_>,
+) -> Vec<&'a str> {
     if packages.is_empty() {
-        return Ok(Vec::new());
+        return Vec::new();
     }
     let (format, names) = ("--showformat=${db:Status-Status} ${Package}\n", &packages);
     // It fails for a package that it has never heard of, and still lists the others.
     let Ok(listing) = cmd!(shell, "dpkg-query --show {format} {names...}").ignore_status().output()
     else {
-        ui.warn(format!(
+        observer.warn(format!(
             "this system has no dpkg: install its own packages for {}, then check with `doctor`",
             Vec::from_iter(packages).join(" ")
         ));
-        return Ok(Vec::new());
+        return Vec::new();
     };
-    let listing = String::from_utf8(listing.stdout).context("cannot read dpkg-query's answer")?;
+    let listing = String::from_utf8_lossy(&listing.stdout);
     for name in listing.lines().filter_map(|line| line.strip_prefix("installed ")) {
         packages.remove(name);
     }
-    Ok(Vec::from_iter(packages))
+    Vec::from_iter(packages)
 }
 
-pub fn install(shell: &Shell, packages: &[&str], ui: &Ui) -> anyhow::Result<()> {
+pub fn install(shell: &Shell, packages: &[&'static str], observer: Observer<'_>) -> Result<()> {
     if packages.is_empty() {
         return Ok(());
     }
@@ -45,15 +44,10 @@ pub fn install(shell: &Shell, packages: &[&str], ui: &Ui) -> anyhow::Result<()> 
         env.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-q", "-oDPkg::Lock::Timeout=300"])
     };
     // One unreachable source of other software fails the update, and need not stop the install.
-    if let Err(error) = run_shown(apt_get().arg("update"), ui) {
-        ui.warn(format!("{error:#}"));
+    if let Err(error) = run_shown(apt_get().arg("update"), observer) {
+        observer.warn(error.to_string());
     }
     let install = apt_get().args(["install", "--yes", "--no-install-recommends"]).args(packages);
-    run_shown(install, ui).with_context(|| {
-        format!(
-            "cannot install {} (that takes root or sudo, and on Debian 12 the bookworm-security \
-             suite, which has LLVM 22)",
-            packages.join(" ")
-        )
-    })
+    let failure = |cause| SetupError::Debian { packages: packages.into(), cause }.into();
+    run_shown(install, observer).map_err(failure)
 }

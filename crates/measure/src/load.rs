@@ -2,17 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
 use driver::{Observer, RuntimeDir, inspect};
 use fs_err as fs;
 use report::{Document, Report, RuntimeModule};
 use targets::Family;
 
-use crate::ui::Ui;
+use crate::{Error, Result};
 
 /// Measures a program, device image or runtime folder, or reads stored JSON.
-pub fn load(path: &Path, ui: &Ui) -> Result<Document> {
-    let observer = Observer(&|event| ui.observe(event));
+pub fn load(path: &Path, observer: Observer<'_>) -> Result<Document> {
     let disassemble = |family, image: &[u8]| {
         inspect::disassemble(family, image, observer).map_err(|error| error.to_string())
     };
@@ -21,7 +19,7 @@ pub fn load(path: &Path, ui: &Ui) -> Result<Document> {
         false => report::load(path, &disassemble)?,
     };
     if let Document::Report(report) = &document {
-        report.notes.iter().for_each(|note| ui.warn(format_args!("{}: {note}", path.display())));
+        report.notes.iter().for_each(|note| observer.warn(format!("{}: {note}", path.display())));
     }
     Ok(document)
 }
@@ -35,10 +33,5 @@ fn runtime(path: &Path, observer: Observer<'_>) -> Result<Report> {
         let inventory = inspect::inventory(family, bitcode, observer)?;
         report.runtimes.push(RuntimeModule::new(family, bytes, inventory));
     }
-    ensure!(
-        !report.runtimes.is_empty(),
-        "{} is a folder with no runtime in it; give the output folder of `build-devicertl`",
-        path.display()
-    );
-    Ok(report)
+    if report.runtimes.is_empty() { Err(Error::NoRuntime(path.into())) } else { Ok(report) }
 }

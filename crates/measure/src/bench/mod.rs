@@ -1,0 +1,160 @@
+//! The benchmark kernels with this runtime, beside another runtime and bare twins.
+
+mod bundle;
+mod choice;
+mod gpu;
+mod kernels;
+mod programs;
+mod simulate;
+
+use std::{num::NonZero, path::Path};
+
+use driver::{Observer, RuntimeDir, gpus};
+use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
+use report::{
+    Document,
+    bench::{Results, Row, Variant},
+};
+use targets::Arch;
+use tempfile::TempDir;
+
+pub use self::choice::{Choice, Runs};
+use self::{
+    bundle::Destination,
+    kernels::Kernel,
+    programs::{Builder, Program},
+};
+use crate::{Error, Result, load};
+
+/// The running program has to be the tool, which serves as the worker and as `cc`'s linkers.
+pub struct Benchmark<'a> {
+    choice: Choice<'a>,
+    /// In order, without repeats.
+    architectures: Vec<Arch>,
+    kernels: Vec<Kernel>,
+    scratch: TempDir,
+    observer: Observer<'a>,
+}
+
+impl<'a> Benchmark<'a> {
+    pub fn new(choice: Choice<'a>, observer: Observer<'a>) -> Result<Self> {
+        let mut architectures = choice.architectures.to_vec();
+        architectures.sort();
+        architectures.dedup();
+        let scratch = driver::scratch_folder()?;
+        let kernels = kernels::find(choice.sources, choice.kernels, scratch.path())?;
+        Ok(Self { choice, architectures, kernels, scratch, observer })
+    }
+
+    /// A program that fails has a row that says so.
+    pub fn run(&self, runs: Runs) -> Result<Results> {
+        let reused = self.stored_baseline().map(|file| self.baseline_rows(file, runs));
+        let (reused, programs) = (reused.transpose()?, self.programs()?);
+        let builder = self.builder()?;
+        let installed = gpus::installed(&builder.clang).unwrap_or_default();
+        let on_gpu = runs.needs_gpu || installed.iter().any(|it| self.architectures.contains(it));
+        let measure = |program| self.measure(program, &builder, runs, on_gpu);
+        let mut rows: Vec<_> =
+            self.pool()?.install(|| programs.iter().par_bridge().map(measure).collect());
+        if on_gpu {
+            gpu::add_script(&builder, &self.architectures)?;
+            gpu::run_here(&builder, runs.gpu_size, &mut rows)?;
+        }
+        rows.extend(reused.into_iter().flatten());
+        rows.sort_by_cached_key(|row| {
+            let place = self.architectures.iter().position(|arch| arch.name == row.architecture);
+            (row.kernel.clone(), place, row.variant)
+        });
+        Ok(Results { compiler: format!("clang {}", builder.clang.version), size: runs.size, rows })
+    }
+
+    /// Writes a folder that runs the programs on a machine with no LLVM, and returns its size.
+    pub fn bundle(&self, folder: &Path, offload_libraries: Option<&Path>) -> Result<u64> {
+        if let Some(file) = self.stored_baseline() {
+            return Err(Error::StoredBaselineInBundle(file.into()));
+        }
+        let (programs, destination) =
+            (self.programs()?, Destination::new(folder, offload_libraries)?);
+        let builder = self.builder()?;
+        let build = |program| builder.runnable(program).map(drop);
+        self.pool()?.install(|| programs.par_iter().try_for_each(build))?;
+        gpu::add_script(&builder, &self.architectures)?;
+        destination.write(self.scratch.path(), self.observer)
+    }
+
+    fn stored_baseline(&self) -> Option<&Path> {
+        self.choice.baseline.filter(|path| path.is_file())
+    }
+
+    fn baseline_folder(&self) -> Option<RuntimeDir> {
+        self.choice.baseline.filter(|path| !path.is_file()).map(RuntimeDir::new)
+    }
+
+    fn builder(&self) -> Result<Builder<'_>> {
+        Builder::new(&self.choice, self.baseline_folder(), self.scratch.path(), self.observer)
+    }
+
+    fn pool(&self) -> Result<ThreadPool> {
+        let jobs = self.choice.jobs.or(std::thread::available_parallelism().ok());
+        Ok(ThreadPoolBuilder::new().num_threads(jobs.map_or(1, NonZero::get)).build()?)
+    }
+
+    fn programs(&self) -> Result<Vec<Program<'_>>> {
+        let is_wanted = |variant: &Variant| match variant {
+            Variant::Baseline => self.baseline_folder().is_some(),
+            other => self.choice.variants.contains(other),
+        };
+        let mut programs = Vec::new();
+        for Kernel { name: kernel, source, twin } in &self.kernels {
+            for &arch in &self.architectures {
+                for variant in Variant::ALL.into_iter().filter(is_wanted) {
+                    let source =
+                        if variant == Variant::Bare { twin.as_ref() } else { Some(source) };
+                    programs.extend(source.map(|source| Program { kernel, source, arch, variant }));
+                }
+            }
+        }
+        if programs.is_empty() { Err(Error::NoPrograms) } else { Ok(programs) }
+    }
+
+    /// The baseline's rows for the chosen kernels and architectures, from an earlier run.
+    fn baseline_rows(&self, file: &Path, runs: Runs) -> Result<Vec<Row>> {
+        let Document::Bench(Results { size, mut rows, .. }) = load(file, self.observer)? else {
+            return Err(Error::NotResults(file.into()));
+        };
+        if runs.simulates && size != runs.size {
+            return Err(Error::OtherSize { path: file.into(), size });
+        }
+        rows.retain(|row| {
+            row.variant == Variant::Baseline
+                && self.kernels.iter().any(|kernel| kernel.name == row.kernel)
+                && self.architectures.iter().any(|arch| arch.name == row.architecture)
+        });
+        let is_whole = rows.len() == self.kernels.len() * self.architectures.len();
+        if is_whole { Ok(rows) } else { Err(Error::PartialBaseline(file.into())) }
+    }
+
+    /// A program that fails keeps the figures that it got before that.
+    fn measure(&self, program: &Program, builder: &Builder, runs: Runs, on_gpu: bool) -> Row {
+        self.observer.status("Measuring", program);
+        let mut row = Row::new(program.kernel, program.arch.name, program.variant);
+        let mut fill_in = || -> Result<()> {
+            let (linked, time) = builder.timed_link(program)?;
+            row.link_seconds = Some(time.as_secs_f64());
+            if let Document::Report(report) = load(&linked, self.observer)? {
+                row.footprint = report.images.first().map(|image| image.footprint);
+            }
+            if on_gpu || runs.simulates {
+                let runnable = builder.runnable(program)?;
+                let simulate = || simulate::counts(&runnable, program.arch, runs.size);
+                row.simulated = runs.simulates.then(simulate).transpose()?;
+            }
+            Ok(())
+        };
+        if let Err(error) = fill_in() {
+            self.observer.warn(format!("{program}: {error}"));
+            row.failure = error.to_string().lines().next().map(str::to_owned);
+        }
+        row
+    }
+}

@@ -1,0 +1,144 @@
+//! Compiles and links each variant of a kernel.
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use driver::{
+    Event, Observer, RuntimeDir, ToolchainError,
+    build::{self, Request},
+    compiler::{Compiler, Language},
+    link::hook::Hook,
+    toolchain::{self, Clang, Vendors},
+};
+use fs_err as fs;
+use report::bench::Variant;
+use targets::{Arch, Family};
+
+use super::choice::Choice;
+use crate::{Error, Result};
+
+/// The calls that `timer.c` stands in front of.
+const WRAP: &str = "-Wl,--wrap=__tgt_target_kernel,--wrap=__tgt_target_data_begin_mapper";
+
+pub struct Program<'a> {
+    pub kernel: &'a str,
+    pub source: &'a Path,
+    pub arch: Arch,
+    pub variant: Variant,
+}
+
+impl fmt::Display for Program<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} {} {}", self.kernel, self.arch, self.variant)
+    }
+}
+
+pub struct Builder<'a> {
+    pub clang: Clang,
+    pub scratch: &'a Path,
+    pub observer: Observer<'a>,
+    compiler: Compiler,
+    runtime: RuntimeDir,
+    baseline: Option<RuntimeDir>,
+    settings: Hook,
+}
+
+impl<'a> Builder<'a> {
+    /// Finds the tools, and builds the runtime unless one was given.
+    pub fn new(
+        choice: &Choice<'_>,
+        baseline: Option<RuntimeDir>,
+        scratch: &'a Path,
+        observer: Observer<'a>,
+    ) -> Result<Self> {
+        let is_chosen =
+            |family: &Family| choice.architectures.iter().any(|it| it.family == *family);
+        let families = Vec::from_iter(Family::ALL.into_iter().filter(is_chosen));
+        let clang = Clang::find()?;
+        for &family in &families {
+            match family {
+                Family::Nvptx if Vendors::find().cuda.is_none() => {
+                    return Err(ToolchainError::NoCuda.into());
+                }
+                // The programs use none of ROCm's libraries.
+                Family::Nvptx | Family::Amdgpu => {}
+            }
+            baseline.iter().try_for_each(|baseline| baseline.require(family))?;
+        }
+        let runtime = RuntimeDir::new(choice.runtime.unwrap_or(&scratch.join("runtime")));
+        if choice.runtime.is_none() {
+            observer.status("Building", "the runtime");
+            let plan = choice.settings.plan()?;
+            let request = Request { families: &families, ..Request::new(&plan, &runtime) };
+            build::build(&request, Observer(&only_commands(observer)))?;
+        }
+        families.iter().try_for_each(|&family| runtime.require(family))?;
+
+        let (compiler, timer) =
+            (Compiler::beside(clang.clone(), Language::C)?, scratch.join("timer.c"));
+        fs::write(&timer, include_str!("timer.c"))?;
+        compiler.compile(&timer, &["-O2"], &timer.with_extension("o"), observer)?;
+        let settings = Hook { runtime: runtime.path().into(), ..choice.settings.clone() };
+        Ok(Self { clang, scratch, observer, compiler, runtime, baseline, settings })
+    }
+
+    /// The program as a user would link it, and the CPU time of that link.
+    pub fn timed_link(&self, program: &Program) -> Result<(PathBuf, Duration)> {
+        let output = self.place("linked", program)?;
+        let time = self.link(program, false, &output)?;
+        Ok((output, time))
+    }
+
+    /// The same machine code, with its IR for the simulator and with a timer around each launch,
+    /// in `programs/ARCH/VARIANT/KERNEL`.
+    pub fn runnable(&self, program: &Program) -> Result<PathBuf> {
+        let output = self.place("programs", program)?;
+        self.link(program, true, &output).map(|_| output)
+    }
+
+    fn link(&self, program: &Program, is_runnable: bool, output: &Path) -> Result<Duration> {
+        let (mut compiler, observer) = (self.compiler_for(program)?, &only_commands(self.observer));
+        let mut flags = vec!["-O3"];
+        flags.extend((program.variant == Variant::Bare).then_some("-fopenmp-extensions"));
+        let object = self.place("objects", program)?.with_added_extension("o");
+        if !object.exists() {
+            let compiled = compiler.compile(program.source, &flags, &object, Observer(observer));
+            compiled.map_err(Error::Compile)?;
+        }
+        let mut inputs = vec![object];
+        flags.push("-lm");
+        if is_runnable {
+            compiler = compiler.keeping_ir();
+            inputs.push(self.scratch.join("timer.o"));
+            flags.push(WRAP);
+        }
+        compiler.build(&inputs, &flags, output, Observer(observer)).map_err(Error::Link)
+    }
+
+    fn compiler_for(&self, program: &Program) -> Result<Compiler> {
+        let compiler = self.compiler.clone().for_arch(program.arch);
+        if program.variant == Variant::Cc {
+            return Ok(compiler.with_link_stage(self.settings.clone(), &toolchain::own_path()?)?);
+        }
+        let other = self.baseline.as_ref().filter(|_| program.variant == Variant::Baseline);
+        Ok(compiler.with_archive_alone(other.unwrap_or(&self.runtime), program.arch.family))
+    }
+
+    fn place(&self, kind: &str, program: &Program) -> Result<PathBuf> {
+        let folder = self.scratch.join(format!("{kind}/{}/{}", program.arch, program.variant));
+        fs::create_dir_all(&folder)?;
+        Ok(folder.join(program.kernel))
+    }
+}
+
+/// The steps and warnings of a hundred builds would bury the benchmark's own.
+fn only_commands(observer: Observer<'_>) -> impl Fn(Event) + Sync {
+    move |event| {
+        if let Event::Command(line) = event {
+            observer.command(line);
+        }
+    }
+}
