@@ -53,6 +53,8 @@ impl fmt::Display for FaultKind {
     }
 }
 
+pub type Outcome<T = ()> = Result<T, Box<Fault>>;
+
 /// A fault that stopped the program. Its `Display` is the report for the user.
 #[derive(Debug)]
 pub struct Fault {

@@ -124,8 +124,10 @@ fn hangs_and_broken_barriers_are_reported() {
 }
 
 #[test]
-fn only_amdgpu_runs_in_lockstep() {
-    planted("gfx90a", "lock-in-one-warp", &["error: livelock", "lanes 1-31", "lane 0: behind"]);
+fn lanes_run_in_lockstep_except_from_sm_70_on() {
+    for arch in ["gfx90a", "sm_60"] {
+        planted(arch, "lock-in-one-warp", &["error: livelock", "lanes 1-31", "lane 0: behind"]);
+    }
     case("faults.c", "sm_90", "lock-in-one-warp", &[]).says(0, &[]);
 }
 

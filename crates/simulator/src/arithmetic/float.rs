@@ -7,10 +7,19 @@ use std::{
     num::FpCategory::{Infinite, Nan, Normal, Subnormal, Zero},
 };
 
-use crate::plain::FloatFormat::{self, BFloat, Double, Half, Single};
 use half::{bf16, f16};
 
-use super::{General, Scalar, integer};
+use super::{
+    integer,
+    operator::{
+        FloatOp::{self, *},
+        FloatPredicate,
+    },
+    scalar::{
+        FloatFormat::{self, BFloat, Double, Half, Single},
+        General, Scalar,
+    },
+};
 
 pub fn decode(format: FloatFormat, bits: u128) -> f64 {
     match format {
@@ -48,13 +57,8 @@ pub fn sum(a: f64, b: f64) -> (f64, f64) {
     (nearest, (a - (nearest - part_of_b)) + (b - part_of_b))
 }
 
-pub fn convert(name: &str, bits: u32, format: FloatFormat) -> Option<General> {
-    let is_signed = match name {
-        "sitofp" => true,
-        "uitofp" => false,
-        _ => return None,
-    };
-    Some(Box::new(move |[value, ..]| {
+pub fn convert(is_signed: bool, bits: u32, format: FloatFormat) -> General {
+    Box::new(move |[value, ..]| {
         let value = match (is_signed, format) {
             (true, Single) => (integer::signed(value, bits) as f32).into(),
             (false, Single) => (value as f32).into(),
@@ -62,98 +66,90 @@ pub fn convert(name: &str, bits: u32, format: FloatFormat) -> Option<General> {
             (false, _) => value as f64,
         };
         encode(format, value)
-    }))
+    })
 }
 
-pub fn operation(name: &str, format: FloatFormat, to: Scalar) -> Option<General> {
+pub fn operation(op: FloatOp, format: FloatFormat, to: Scalar) -> Option<General> {
     let read = move |bits| decode(format, bits);
     let write = move |value| encode(format, value);
     let sign = 1 << (Scalar::Float(format).bits() - 1);
     let largest = integer::all_ones(to.bits());
-    if let Some(outcomes) = name.strip_prefix("fcmp ").and_then(comparison) {
-        return Some(Box::new(move |[a, b, _]| holds(outcomes, read(a), read(b)).into()));
-    }
-    Some(match name {
-        "xchg" => Box::new(|[_, b, _]| b),
-        "fneg" => Box::new(move |[a, ..]| a ^ sign),
-        "fabs" => Box::new(move |[a, ..]| a & !sign),
-        "copysign" => Box::new(move |[a, b, _]| a & !sign | b & sign),
-        "fptoui" | "fptoui.sat" => Box::new(move |[a, ..]| (read(a) as u128).min(largest)),
-        "fptosi" | "fptosi.sat" => {
+    Some(match op {
+        FNeg => Box::new(move |[a, ..]| a ^ sign),
+        FAbs => Box::new(move |[a, ..]| a & !sign),
+        CopySign => Box::new(move |[a, b, _]| a & !sign | b & sign),
+        FpToUi => Box::new(move |[a, ..]| (read(a) as u128).min(largest)),
+        FpToSi => {
             let largest = (largest >> 1) as i128;
             Box::new(move |[a, ..]| (read(a) as i128).clamp(!largest, largest) as u128)
         }
-        "lround" | "llround" => Box::new(move |[a, ..]| read(a).round() as i128 as u128),
-        "lrint" | "llrint" => Box::new(move |[a, ..]| read(a).round_ties_even() as i128 as u128),
-        "ldexp" => Box::new(move |[a, b, _]| write(libm::ldexp(read(a), b as i32))),
-        "powi" => Box::new(move |[a, b, _]| write(read(a).powi(b as i32))),
-        "frexp.exponent" | "amdgcn.frexp.exp" => {
-            Box::new(move |[a, ..]| libm::frexp(read(a)).1 as u128)
-        }
-        "is.fpclass" | "amdgcn.class" => Box::new(move |[a, b, _]| b >> class(format, a) & 1),
-        "amdgcn.trig.preop" => Box::new(move |[a, b, _]| write(two_over_pi(read(a), b as u32))),
+        LRound => Box::new(move |[a, ..]| read(a).round() as i128 as u128),
+        LRint => Box::new(move |[a, ..]| read(a).round_ties_even() as i128 as u128),
+        Ldexp => Box::new(move |[a, b, _]| write(libm::ldexp(read(a), b as i32))),
+        PowI => Box::new(move |[a, b, _]| write(read(a).powi(b as i32))),
+        FrexpExponent => Box::new(move |[a, ..]| libm::frexp(read(a)).1 as u128),
+        IsFpClass => Box::new(move |[a, b, _]| b >> class(format, a) & 1),
+        TrigPreop => Box::new(move |[a, b, _]| write(two_over_pi(read(a), b as u32))),
         _ => {
-            let (Scalar::Float(result), each) = (to, real_function(name)?) else { return None };
+            let (Scalar::Float(result), each) = (to, real_function(op)?) else { return None };
             Box::new(move |[a, b, c]| encode(result, each(read(a), read(b), read(c))))
         }
     })
 }
 
-fn real_function(name: &str) -> Option<fn(f64, f64, f64) -> f64> {
-    Some(match name {
-        "fpext" | "fptrunc" | "canonicalize" | "arithmetic.fence" => |a, _, _| a,
-        "fadd" => |a, b, _| a + b,
-        "fsub" => |a, b, _| a - b,
-        "fmul" => |a, b, _| a * b,
-        "fdiv" | "amdgcn.fdiv.fast" => |a, b, _| a / b,
-        "frem" => |a, b, _| a % b,
-        "fma" | "fmuladd" => f64::mul_add,
-        "minnum" | "minimumnum" => |a, b, _| libm::fminimum_num(a, b),
-        "maxnum" | "maximumnum" => |a, b, _| libm::fmaximum_num(a, b),
-        "minimum" => |a, b, _| libm::fminimum(a, b),
-        "maximum" => |a, b, _| libm::fmaximum(a, b),
-        "amdgcn.fmed3" => |a, b, c| a.min(b).max(a.max(b).min(c)),
-        "saturate" => |a, _, _| if a > 0.0 { a.min(1.0) } else { 0.0 },
+fn real_function(op: FloatOp) -> Option<fn(f64, f64, f64) -> f64> {
+    Some(match op {
+        FpExt | FpTrunc | Canonicalize => |a, _, _| a,
+        FAdd => |a, b, _| a + b,
+        FSub => |a, b, _| a - b,
+        FMul => |a, b, _| a * b,
+        FDiv => |a, b, _| a / b,
+        FRem => |a, b, _| a % b,
+        Fma => f64::mul_add,
+        MinNum => |a, b, _| libm::fminimum_num(a, b),
+        MaxNum => |a, b, _| libm::fmaximum_num(a, b),
+        Minimum => |a, b, _| libm::fminimum(a, b),
+        Maximum => |a, b, _| libm::fmaximum(a, b),
+        FMed3 => |a, b, c| a.min(b).max(a.max(b).min(c)),
+        Saturate => |a, _, _| if a > 0.0 { a.min(1.0) } else { 0.0 },
 
-        "floor" => |a, _, _| a.floor(),
-        "ceil" => |a, _, _| a.ceil(),
-        "trunc" => |a, _, _| a.trunc(),
-        "round" => |a, _, _| a.round(),
-        "rint" | "nearbyint" | "roundeven" => |a, _, _| a.round_ties_even(),
-        "amdgcn.fract" => |a, _, _| a - a.floor(),
-        "modf.fraction" => |a, _, _| libm::modf(a).0,
-        "frexp.fraction" | "amdgcn.frexp.mant" => |a, _, _| libm::frexp(a).0,
+        Floor => |a, _, _| a.floor(),
+        Ceil => |a, _, _| a.ceil(),
+        Trunc => |a, _, _| a.trunc(),
+        Round => |a, _, _| a.round(),
+        Rint => |a, _, _| a.round_ties_even(),
+        Fract => |a, _, _| a - a.floor(),
+        ModfFraction => |a, _, _| libm::modf(a).0,
+        FrexpFraction => |a, _, _| libm::frexp(a).0,
 
-        "sqrt" | "amdgcn.sqrt" => |a, _, _| a.sqrt(),
-        "rcp" | "amdgcn.rcp" => |a, _, _| a.recip(),
-        "rsqrt" | "amdgcn.rsq" => |a, _, _| a.sqrt().recip(),
-        "pow" => |a, b, _| a.powf(b),
-        "exp" => |a, _, _| a.exp(),
-        "exp2" | "amdgcn.exp2" => |a, _, _| a.exp2(),
-        "exp10" => |a, _, _| libm::exp10(a),
-        "log" => |a, _, _| a.ln(),
-        "log2" | "amdgcn.log" => |a, _, _| a.log2(),
-        "log10" => |a, _, _| a.log10(),
-        "sin" => |a, _, _| a.sin(),
-        "cos" => |a, _, _| a.cos(),
-        "tan" => |a, _, _| a.tan(),
-        "tanh" => |a, _, _| a.tanh(),
-        "amdgcn.sin" => |turns, _, _| (turns * TAU).sin(),
-        "amdgcn.cos" => |turns, _, _| (turns * TAU).cos(),
+        Sqrt => |a, _, _| a.sqrt(),
+        Rcp => |a, _, _| a.recip(),
+        Rsqrt => |a, _, _| a.sqrt().recip(),
+        Pow => |a, b, _| a.powf(b),
+        Exp => |a, _, _| a.exp(),
+        Exp2 => |a, _, _| a.exp2(),
+        Exp10 => |a, _, _| libm::exp10(a),
+        Log => |a, _, _| a.ln(),
+        Log2 => |a, _, _| a.log2(),
+        Log10 => |a, _, _| a.log10(),
+        Sin => |a, _, _| a.sin(),
+        Cos => |a, _, _| a.cos(),
+        Tan => |a, _, _| a.tan(),
+        Tanh => |a, _, _| a.tanh(),
+        SinOfTurns => |turns, _, _| (turns * TAU).sin(),
+        CosOfTurns => |turns, _, _| (turns * TAU).cos(),
         _ => return None,
     })
 }
 
-/// The outcomes for which a predicate holds, as bits: equal, greater, less, unordered.
-pub fn comparison(predicate: &str) -> Option<u8> {
-    let all = "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true";
-    all.split(' ').position(|known| known == predicate).map(|outcomes| outcomes as u8)
+pub fn compare(predicate: FloatPredicate, format: FloatFormat) -> General {
+    Box::new(move |[a, b, _]| holds(predicate, decode(format, a), decode(format, b)).into())
 }
 
 #[inline]
-pub fn holds<T: PartialOrd>(outcomes: u8, a: T, b: T) -> bool {
+pub fn holds<T: PartialOrd>(predicate: FloatPredicate, a: T, b: T) -> bool {
     let ordered = u8::from(a == b) | u8::from(a > b) << 1 | u8::from(a < b) << 2;
-    outcomes & if ordered == 0 { 8 } else { ordered } != 0
+    predicate as u8 & if ordered == 0 { 8 } else { ordered } != 0
 }
 
 /// The bit of `is.fpclass` that a value belongs to.

@@ -1,7 +1,10 @@
 //! Integer operations of any width up to 128 bits. Where LLVM's result is poison or undefined, as
 //! for a division by zero, they yield some value: a GPU does not trap there.
 
-use super::General;
+use super::{
+    operator::IntegerOp::{self, *},
+    scalar::General,
+};
 
 pub fn all_ones(bits: u32) -> u128 {
     u128::MAX >> (128 - bits)
@@ -46,76 +49,74 @@ impl Operands {
     }
 }
 
-pub fn operation(name: &str, bits: u32) -> Option<General> {
-    let each: fn(Operands) -> u128 = match name {
-        "trunc" | "zext" | "ptrtoint" | "inttoptr" => |o| o.a,
-        "sext" => |o| o.x as u128,
-        "xchg" => |o| o.b,
-        "add" => |o| o.a.wrapping_add(o.b),
-        "sub" => |o| o.a.wrapping_sub(o.b),
-        "mul" => |o| o.a.wrapping_mul(o.b),
-        "udiv" => |o| o.a.checked_div(o.b).unwrap_or(0),
-        "urem" => |o| o.a.checked_rem(o.b).unwrap_or(0),
-        "sdiv" => |o| o.x.checked_div(o.y).unwrap_or(0) as u128,
-        "srem" => |o| o.x.checked_rem(o.y).unwrap_or(0) as u128,
-        "and" | "ptrmask" => |o| o.a & o.b,
-        "nand" => |o| !(o.a & o.b),
-        "or" => |o| o.a | o.b,
-        "xor" => |o| o.a ^ o.b,
-        "shl" => |o| o.a.wrapping_shl(o.b as u32),
-        "lshr" => |o| o.a.wrapping_shr(o.b as u32),
-        "ashr" => |o| o.x.wrapping_shr(o.b as u32) as u128,
-        "fshl" => |o| o.funnel(o.rotation()),
-        "fshr" => |o| o.funnel(o.bits - o.rotation()),
+pub fn operation(op: IntegerOp, bits: u32) -> General {
+    let each: fn(Operands) -> u128 = match op {
+        Trunc | ZExt | PtrToInt | IntToPtr => |o| o.a,
+        SExt => |o| o.x as u128,
+        Add => |o| o.a.wrapping_add(o.b),
+        Sub => |o| o.a.wrapping_sub(o.b),
+        Mul => |o| o.a.wrapping_mul(o.b),
+        UDiv => |o| o.a.checked_div(o.b).unwrap_or(0),
+        URem => |o| o.a.checked_rem(o.b).unwrap_or(0),
+        SDiv => |o| o.x.checked_div(o.y).unwrap_or(0) as u128,
+        SRem => |o| o.x.checked_rem(o.y).unwrap_or(0) as u128,
+        And | PtrMask => |o| o.a & o.b,
+        Nand => |o| !(o.a & o.b),
+        Or => |o| o.a | o.b,
+        Xor => |o| o.a ^ o.b,
+        Shl => |o| o.a.wrapping_shl(o.b as u32),
+        LShr => |o| o.a.wrapping_shr(o.b as u32),
+        AShr => |o| o.x.wrapping_shr(o.b as u32) as u128,
+        FShl => |o| o.funnel(o.rotation()),
+        FShr => |o| o.funnel(o.bits - o.rotation()),
 
-        "icmp eq" => |o| (o.a == o.b).into(),
-        "icmp ne" => |o| (o.a != o.b).into(),
-        "icmp ugt" => |o| (o.a > o.b).into(),
-        "icmp uge" => |o| (o.a >= o.b).into(),
-        "icmp ult" | "usub.overflows" => |o| (o.a < o.b).into(),
-        "icmp ule" => |o| (o.a <= o.b).into(),
-        "icmp sgt" => |o| (o.x > o.y).into(),
-        "icmp sge" => |o| (o.x >= o.y).into(),
-        "icmp slt" => |o| (o.x < o.y).into(),
-        "icmp sle" => |o| (o.x <= o.y).into(),
-        "ucmp" => |o| o.a.cmp(&o.b) as i128 as u128,
-        "scmp" => |o| o.x.cmp(&o.y) as i128 as u128,
-        "umax" => |o| o.a.max(o.b),
-        "umin" => |o| o.a.min(o.b),
-        "smax" => |o| o.x.max(o.y) as u128,
-        "smin" => |o| o.x.min(o.y) as u128,
+        Eq => |o| (o.a == o.b).into(),
+        Ne => |o| (o.a != o.b).into(),
+        Ugt => |o| (o.a > o.b).into(),
+        Uge => |o| (o.a >= o.b).into(),
+        Ult | USubOverflows => |o| (o.a < o.b).into(),
+        Ule => |o| (o.a <= o.b).into(),
+        Sgt => |o| (o.x > o.y).into(),
+        Sge => |o| (o.x >= o.y).into(),
+        Slt => |o| (o.x < o.y).into(),
+        Sle => |o| (o.x <= o.y).into(),
+        UCmp => |o| o.a.cmp(&o.b) as i128 as u128,
+        SCmp => |o| o.x.cmp(&o.y) as i128 as u128,
+        UMax => |o| o.a.max(o.b),
+        UMin => |o| o.a.min(o.b),
+        SMax => |o| o.x.max(o.y) as u128,
+        SMin => |o| o.x.min(o.y) as u128,
 
-        "abs" => |o| o.x.unsigned_abs(),
-        "ctpop" => |o| o.a.count_ones().into(),
-        "ctlz" => |o| (o.a.leading_zeros() - (128 - o.bits)).into(),
-        "cttz" => |o| o.a.trailing_zeros().min(o.bits).into(),
-        "bswap" => |o| o.a.swap_bytes() >> (128 - o.bits),
-        "bitreverse" => |o| o.a.reverse_bits() >> (128 - o.bits),
+        Abs => |o| o.x.unsigned_abs(),
+        CtPop => |o| o.a.count_ones().into(),
+        Ctlz => |o| (o.a.leading_zeros() - (128 - o.bits)).into(),
+        Cttz => |o| o.a.trailing_zeros().min(o.bits).into(),
+        BSwap => |o| o.a.swap_bytes() >> (128 - o.bits),
+        BitReverse => |o| o.a.reverse_bits() >> (128 - o.bits),
 
-        "uadd.sat" => |o| o.a.saturating_add(o.b).min(all_ones(o.bits)),
-        "usub.sat" => |o| o.a.saturating_sub(o.b),
-        "sadd.sat" => |o| o.saturate(o.x.saturating_add(o.y)),
-        "ssub.sat" => |o| o.saturate(o.x.saturating_sub(o.y)),
-        "uadd.overflows" => |o| (!o.fits(o.a.checked_add(o.b))).into(),
-        "umul.overflows" => |o| (!o.fits(o.a.checked_mul(o.b))).into(),
-        "sadd.overflows" => |o| (!o.fits_signed(o.x.checked_add(o.y))).into(),
-        "ssub.overflows" => |o| (!o.fits_signed(o.x.checked_sub(o.y))).into(),
-        "smul.overflows" => |o| (!o.fits_signed(o.x.checked_mul(o.y))).into(),
-        "uinc_wrap" => |o| if o.a >= o.b { 0 } else { o.a + 1 },
-        "udec_wrap" => |o| if o.a == 0 || o.a > o.b { o.b } else { o.a - 1 },
-        "usub_cond" => |o| o.a.checked_sub(o.b).unwrap_or(o.a),
+        UAddSat => |o| o.a.saturating_add(o.b).min(all_ones(o.bits)),
+        USubSat => |o| o.a.saturating_sub(o.b),
+        SAddSat => |o| o.saturate(o.x.saturating_add(o.y)),
+        SSubSat => |o| o.saturate(o.x.saturating_sub(o.y)),
+        UAddOverflows => |o| (!o.fits(o.a.checked_add(o.b))).into(),
+        UMulOverflows => |o| (!o.fits(o.a.checked_mul(o.b))).into(),
+        SAddOverflows => |o| (!o.fits_signed(o.x.checked_add(o.y))).into(),
+        SSubOverflows => |o| (!o.fits_signed(o.x.checked_sub(o.y))).into(),
+        SMulOverflows => |o| (!o.fits_signed(o.x.checked_mul(o.y))).into(),
+        UIncWrap => |o| if o.a >= o.b { 0 } else { o.a + 1 },
+        UDecWrap => |o| if o.a == 0 || o.a > o.b { o.b } else { o.a - 1 },
+        USubCond => |o| o.a.checked_sub(o.b).unwrap_or(o.a),
 
         // For types of at most 64 bits.
-        "mulhi.unsigned" => |o| o.a.wrapping_mul(o.b) >> o.bits,
-        "mulhi.signed" => |o| (o.x.wrapping_mul(o.y) >> o.bits) as u128,
-        "mul24.unsigned" | "amdgcn.mul.u24" => |o| (o.a & 0xff_ffff) * (o.b & 0xff_ffff),
-        "mul24.signed" | "amdgcn.mul.i24" => |o| (signed(o.a, 24) * signed(o.b, 24)) as u128,
-        "sad.unsigned" => |o| o.a.abs_diff(o.b) + o.c,
-        "sad.signed" => |o| o.x.abs_diff(o.y) + o.c,
-        "amdgcn.ubfe" => |o| o.a >> (o.b % 32) & ((1 << (o.c % 32)) - 1),
-        _ => return None,
+        UMulHi => |o| o.a.wrapping_mul(o.b) >> o.bits,
+        SMulHi => |o| (o.x.wrapping_mul(o.y) >> o.bits) as u128,
+        UMul24 => |o| (o.a & 0xff_ffff) * (o.b & 0xff_ffff),
+        SMul24 => |o| (signed(o.a, 24) * signed(o.b, 24)) as u128,
+        USad => |o| o.a.abs_diff(o.b) + o.c,
+        SSad => |o| o.x.abs_diff(o.y) + o.c,
+        UBfe => |o| o.a >> (o.b % 32) & ((1 << (o.c % 32)) - 1),
     };
-    Some(Box::new(move |[a, b, c]| {
+    Box::new(move |[a, b, c]| {
         each(Operands { a, b, c, x: signed(a, bits), y: signed(b, bits), bits })
-    }))
+    })
 }

@@ -1,82 +1,51 @@
-//! NVPTX's arithmetic intrinsics, whose names carry a rounding mode: `fma.rz.ftz.f`, `d2i.rn`.
-
-use crate::plain::FloatFormat::{self, Double, Half, Single};
+//! NVPTX's arithmetic intrinsics, which can round in any direction and flush to zero.
 
 use super::{
-    General, Scalar,
     float::{self, decode, encode, sum},
-    general, integer,
+    integer,
+    operator::{Direction, FloatOp, Nvvm, NvvmOp},
+    scalar::{
+        FloatFormat::{self, Double, Half, Single},
+        General, Scalar,
+    },
 };
 
-#[derive(Clone, Copy)]
-enum Direction {
-    TowardZero,
-    Down,
-    Up,
-}
-
-pub fn operation(name: &str, from: Scalar, to: Scalar) -> Option<General> {
-    let (base, modifiers) = name.split_once('.').unwrap_or((name, ""));
-    let has = |modifier: &str| modifiers.split('.').any(|each| each == modifier);
-    let known = ["", "rn", "rz", "rm", "rp", "ftz", "approx", "full", "lo", "hi", "i2d"];
-    let types = ["f", "d", "i", "ui", "ll", "ull", "s", "us"];
-    if !modifiers.split('.').all(|each| known.contains(&each) || types.contains(&each)) {
-        return None;
-    }
-    let directions =
-        [("rz", Direction::TowardZero), ("rm", Direction::Down), ("rp", Direction::Up)];
-    let direction = directions.into_iter().find(|(name, _)| has(name)).map(|(_, each)| each);
-
-    let unflushed: General = match (base, from, to) {
-        ("d2i", ..) if has("lo") => Box::new(|[a, ..]| a),
-        ("d2i", ..) if has("hi") => Box::new(|[a, ..]| a >> 32),
-        ("lohi", ..) => Box::new(|[low, high, _]| high << 32 | low),
-        ("prmt", ..) => Box::new(permute_bytes),
-        ("f2h", ..) => Box::new(|[a, ..]| encode(Half, decode(Single, a))),
-        ("mulhi" | "mul24" | "sad", ..) => {
-            let sign = if modifiers.starts_with('u') { "unsigned" } else { "signed" };
-            general(&format!("{base}.{sign}"), from, to)?
+pub fn operation(nvvm: Nvvm, from: Scalar, to: Scalar) -> Option<General> {
+    let Nvvm { op, direction, flushes_to_zero } = nvvm;
+    let unflushed: General = match (op, from, to) {
+        (NvvmOp::LowWord, ..) => Box::new(|[a, ..]| a),
+        (NvvmOp::HighWord, ..) => Box::new(|[a, ..]| a >> 32),
+        (NvvmOp::JoinWords, ..) => Box::new(|[low, high, _]| high << 32 | low),
+        (NvvmOp::PermuteBytes, ..) => Box::new(permute_bytes),
+        (NvvmOp::ToHalf, ..) => Box::new(|[a, ..]| encode(Half, decode(Single, a))),
+        (NvvmOp::Integer(op), Scalar::Integer(bits), Scalar::Integer(_)) => {
+            integer::operation(op, bits)
         }
-        (_, Scalar::Float(_), Scalar::Integer(_)) => to_integer(base, direction, from, to)?,
-        (_, Scalar::Integer(bits), Scalar::Float(format)) => {
-            let is_signed = ["i", "ll"].contains(&base.split_once('2')?.0);
+        (NvvmOp::ToInteger { is_signed }, Scalar::Float(format), Scalar::Integer(_)) => {
+            to_integer(is_signed, direction, format, to)?
+        }
+        (NvvmOp::ToFloat { is_signed }, Scalar::Integer(bits), Scalar::Float(format)) => {
             let Some(direction) = direction else {
-                return general(if is_signed { "sitofp" } else { "uitofp" }, from, to);
+                return Some(float::convert(is_signed, bits, format));
             };
             Box::new(move |[a, ..]| {
                 let exact = if is_signed { integer::signed(a, bits) } else { a as i128 };
                 round(format, direction, (exact as f64, (exact - exact as f64 as i128) as f64))
             })
         }
-        (_, Scalar::Float(source), Scalar::Float(format)) => match direction {
-            None => float::operation(common_name(base), source, to)?,
+        (NvvmOp::Float(op), Scalar::Float(source), Scalar::Float(format)) => match direction {
+            None => float::operation(op, source, to)?,
             Some(direction) => {
-                let each = with_error(base)?;
+                let each = with_error(op)?;
                 Box::new(move |all| round(format, direction, each(all.map(|a| decode(source, a)))))
             }
         },
         _ => return None,
     };
-    if !has("ftz") {
+    if !flushes_to_zero {
         return Some(unflushed);
     }
     Some(Box::new(move |all| flush(to, unflushed(all.map(|each| flush(from, each))))))
-}
-
-fn common_name(base: &str) -> &str {
-    match base {
-        "add" => "fadd",
-        "sub" => "fsub",
-        "mul" => "fmul",
-        "div" => "fdiv",
-        "fmin" => "minnum",
-        "fmax" => "maxnum",
-        "ex2" => "exp2",
-        "lg2" => "log2",
-        "round" => "rint",
-        "d2f" => "fptrunc",
-        same => same,
-    }
 }
 
 fn flush(ty: Scalar, bits: u128) -> u128 {
@@ -94,23 +63,20 @@ fn permute_bytes([low, high, selectors]: [u128; 3]) -> u128 {
 }
 
 fn to_integer(
-    base: &str,
+    is_signed: bool,
     direction: Option<Direction>,
-    from: Scalar,
+    from: FloatFormat,
     to: Scalar,
 ) -> Option<General> {
     let whole = match direction {
-        None => "rint",
-        Some(Direction::TowardZero) => "trunc",
-        Some(Direction::Down) => "floor",
-        Some(Direction::Up) => "ceil",
+        None => FloatOp::Rint,
+        Some(Direction::TowardZero) => FloatOp::Trunc,
+        Some(Direction::Down) => FloatOp::Floor,
+        Some(Direction::Up) => FloatOp::Ceil,
     };
-    let conversion = match base.split_once('2')?.1 {
-        "i" | "ll" => "fptosi",
-        "ui" | "ull" => "fptoui",
-        _ => return None,
-    };
-    let (whole, conversion) = (general(whole, from, from)?, general(conversion, from, to)?);
+    let conversion = if is_signed { FloatOp::FpToSi } else { FloatOp::FpToUi };
+    let whole = float::operation(whole, from, Scalar::Float(from))?;
+    let conversion = float::operation(conversion, from, to)?;
     Some(Box::new(move |all| conversion([whole(all), 0, 0])))
 }
 
@@ -125,17 +91,17 @@ fn quotient(a: f64, b: f64) -> Approximation {
     (a / b, (a / b).mul_add(-b, a) * b.signum())
 }
 
-fn with_error(base: &str) -> Option<fn([f64; 3]) -> Approximation> {
-    Some(match base {
-        "d2f" => |[a, ..]| (a, 0.0),
-        "add" => |[a, b, _]| sum(a, b),
-        "sub" => |[a, b, _]| sum(a, -b),
-        "mul" => |[a, b, _]| product(a, b),
-        "div" => |[a, b, _]| quotient(a, b),
-        "rcp" => |[a, ..]| quotient(1.0, a),
-        "sqrt" => |[a, ..]| (a.sqrt(), a.sqrt().mul_add(-a.sqrt(), a)),
+fn with_error(op: FloatOp) -> Option<fn([f64; 3]) -> Approximation> {
+    Some(match op {
+        FloatOp::FpTrunc => |[a, ..]| (a, 0.0),
+        FloatOp::FAdd => |[a, b, _]| sum(a, b),
+        FloatOp::FSub => |[a, b, _]| sum(a, -b),
+        FloatOp::FMul => |[a, b, _]| product(a, b),
+        FloatOp::FDiv => |[a, b, _]| quotient(a, b),
+        FloatOp::Rcp => |[a, ..]| quotient(1.0, a),
+        FloatOp::Sqrt => |[a, ..]| (a.sqrt(), a.sqrt().mul_add(-a.sqrt(), a)),
         // Boldo and Muller's exact error of a fused multiply-add.
-        "fma" => |[a, b, c]| {
+        FloatOp::Fma => |[a, b, c]| {
             let (nearest, (high, low)) = (a.mul_add(b, c), product(a, b));
             let (small, smallest) = sum(c, low);
             let (large, middle) = sum(high, small);

@@ -7,8 +7,8 @@ use std::{
 
 use crate::{
     cuda_stream::Stream,
-    device::{self, Launch, device},
-    protocol::{DEVICE_BYTES, request},
+    device::{self, device},
+    protocol::{DEVICE_BYTES, Dispatch, Driver},
 };
 
 const INVALID_VALUE: u32 = 1;
@@ -34,11 +34,10 @@ constant!(NOT_SUPPORTED =>
     cuStreamAddCallback
 );
 
-/// The major and minor number of an architecture such as `sm_90a`.
+/// The device's compute capability, if it is one of this driver's.
 fn capability() -> Option<(u32, u32)> {
-    let name = device().architecture.strip_prefix("sm_")?;
-    let number: u32 = name.trim_end_matches(char::is_alphabetic).parse().ok()?;
-    Some((number / 10, number % 10))
+    let Driver::Cuda { major, minor } = device().driver else { return None };
+    Some((major, minor))
 }
 
 fn attribute(which: u32) -> Option<u32> {
@@ -99,12 +98,11 @@ driver! {
     }
     fn cuDevicePrimaryCtxRetain(out: *mut u64, _: u32) { out.write(1) }
     fn cuCtxGetLimit(out: *mut u64, which: u32) {
-        let heap = || device::ask(&[request::HEAP], &[]).unwrap_or_default().words[1];
-        out.write(if which == LIMIT_HEAP_SIZE { heap() } else { 1024 })
+        out.write(if which == LIMIT_HEAP_SIZE { device::heap_limit(0) } else { 1024 })
     }
     fn cuCtxSetLimit(which: u32, value: u64) {
         if which == LIMIT_HEAP_SIZE {
-            device::ask(&[request::HEAP, value], &[]);
+            device::heap_limit(value);
         }
     }
 
@@ -156,7 +154,7 @@ driver! {
             true => &[][..],
             false => slice::from_raw_parts(*extra.add(1), extra.add(3).read().cast::<usize>().read()),
         };
-        let launch = Launch::new(kernel.id, [teams_x, teams_y, teams_z], [x, y, z], shared, arguments);
+        let launch = Dispatch::new(kernel.id, [teams_x, teams_y, teams_z], [x, y, z], shared, arguments);
         Stream::push(stream, launch.is_in_background, || launch.run())
     }
 }

@@ -12,8 +12,12 @@ use std::{
     time::Duration,
 };
 
-use crate::protocol::{
-    ARENA_BASE, ARENA_BYTES, FAULT_STATUS, GARBAGE, Message, SOCKET_VARIABLE, reply, request,
+use crate::{
+    protocol::{
+        ARENA_BASE, ARENA_BYTES, Description, Dispatch, FAULT_STATUS, GARBAGE, Reply, Request,
+        SOCKET_VARIABLE,
+    },
+    wire,
 };
 
 unsafe extern "C" {
@@ -25,23 +29,13 @@ unsafe extern "C" {
     safe fn _exit(status: i32) -> !;
 }
 
-pub struct Device {
-    pub architecture: String,
-    pub warp_size: u32,
-    pub compute_units: u32,
-    pub threads_per_unit: u32,
-}
-
 /// The device, with its memory mapped into this process.
-pub fn device() -> &'static Device {
-    static DEVICE: OnceLock<Device> = OnceLock::new();
+pub fn device() -> &'static Description {
+    static DEVICE: OnceLock<Description> = OnceLock::new();
     DEVICE.get_or_init(|| {
-        let answer = ask(&[request::DESCRIBE], &[]).unwrap_or_default();
-        let text = String::from_utf8_lossy(&answer.bytes);
-        let (architecture, arena) = text.split_once('\n').unwrap_or_default();
-        map_arena(arena).unwrap_or_else(|error| fail("cannot map device memory", &error));
-        let [_, warp_size, compute_units, threads_per_unit, ..] = answer.words.map(|n| n as u32);
-        Device { architecture: architecture.to_owned(), warp_size, compute_units, threads_per_unit }
+        let Reply::Description { device } = ask(Request::Describe) else { wrong_reply() };
+        map_arena(&device.arena).unwrap_or_else(|error| fail("cannot map device memory", &error));
+        device
     })
 }
 
@@ -56,29 +50,30 @@ fn map_arena(path: &str) -> io::Result<()> {
     if mapped == ARENA_BASE { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 
-/// Sends a request and waits for its reply, which is `None` if the simulator refused.
-pub fn ask(words: &[u64], bytes: &[u8]) -> Option<Message> {
+/// Sends a request and waits for its reply.
+fn ask(request: Request) -> Reply {
     // Not thread-local: libomptarget still calls after a thread's destructors have run.
     static IDLE: Mutex<Vec<UnixStream>> = Mutex::new(Vec::new());
     let exchange = || {
         let idle = IDLE.lock().unwrap().pop();
         let connect = || UnixStream::connect(env::var_os(SOCKET_VARIABLE).unwrap_or_default());
         let stream = idle.map_or_else(connect, Ok)?;
-        Message::new(words, bytes).send(&stream)?;
-        let answer = Message::receive(&stream)?;
+        wire::send(&request, &stream)?;
+        let answer = wire::receive(&stream)?;
         IDLE.lock().unwrap().push(stream);
         Ok(answer)
     };
-    let answer = exchange().unwrap_or_else(|error| fail("lost the simulator", &error));
-    match answer.words[0] {
-        reply::DONE => Some(answer),
-        reply::REFUSED => None,
-        status => {
-            assert_eq!(status, reply::STOP);
-            print(&answer.bytes);
+    match exchange().unwrap_or_else(|error| fail("lost the simulator", &error)) {
+        Reply::Stop { output } => {
+            print(&output);
             stop()
         }
+        reply => reply,
     }
+}
+
+fn wrong_reply() -> ! {
+    fail("lost the simulator", &io::ErrorKind::InvalidData.into())
 }
 
 /// Prints through the program's own buffer, so that host and device output stay in order.
@@ -99,11 +94,15 @@ fn stop() -> ! {
     _exit(FAULT_STATUS.into())
 }
 
-pub fn allocate(size: usize, shared_with_host: bool) -> Option<u64> {
-    let address = ask(&[request::ALLOCATE, size as u64, shared_with_host.into()], &[])?.words[1];
+pub fn allocate(size: usize, is_shared_with_host: bool) -> Option<u64> {
+    let address = match ask(Request::Allocate { bytes: size as u64, is_shared_with_host }) {
+        Reply::Address { address } => address,
+        Reply::Refused => return None,
+        _ => wrong_reply(),
+    };
     // Filled on this side, which is about to touch every page for its copy anyway. Fresh host
     // memory stays zero, as libomptarget's RPC server takes it to be.
-    if !shared_with_host {
+    if !is_shared_with_host {
         // SAFETY: the range was just allocated, in the mapping that `device` made.
         unsafe { (address as *mut u8).write_bytes(GARBAGE, size) };
     }
@@ -111,13 +110,13 @@ pub fn allocate(size: usize, shared_with_host: bool) -> Option<u64> {
 }
 
 pub fn free(address: u64) {
-    ask(&[request::FREE, address], &[]);
+    ask(Request::Free { address });
 }
 
 /// Stops the program if a range starts in device memory and is not all in one live allocation.
 fn checked(address: u64, size: usize) -> *mut u8 {
     if size != 0 && (ARENA_BASE..ARENA_BASE + ARENA_BYTES).contains(&address) {
-        ask(&[request::CHECK, address, size as u64], &[]);
+        ask(Request::Check { address, bytes: size as u64 });
     }
     address as *mut u8
 }
@@ -138,37 +137,44 @@ pub unsafe fn fill<T: Copy>(to: u64, value: T, count: usize) {
 }
 
 pub fn load(image: &[u8]) -> u64 {
-    ask(&[request::LOAD], image).unwrap_or_default().words[1]
+    let Reply::Module { module } = ask(Request::Load { image: image.to_vec() }) else {
+        wrong_reply()
+    };
+    module
 }
 
 /// A variable's address and size, or a kernel's handle and the size of its arguments.
 pub fn find(module: u64, name: &[u8]) -> Option<(u64, u64)> {
-    ask(&[request::FIND, module], name).map(|answer| (answer.words[1], answer.words[2]))
+    match ask(Request::Find { module, name: name.to_vec() }) {
+        Reply::Symbol { value, bytes } => Some((value, bytes)),
+        Reply::Refused => None,
+        _ => wrong_reply(),
+    }
 }
 
-pub struct Launch {
-    words: Vec<u64>,
-    arguments: Vec<u8>,
-    pub is_in_background: bool,
+/// Sets the limit of NVPTX's heap, unless `bytes` is 0, and returns it.
+pub fn heap_limit(bytes: u64) -> u64 {
+    let Reply::HeapLimit { bytes } = ask(Request::HeapLimit { bytes }) else { wrong_reply() };
+    bytes
 }
 
-impl Launch {
+impl Dispatch {
     pub fn new(
         kernel: u64,
         teams: [u32; 3],
         threads: [u32; 3],
-        shared: u32,
+        dynamic_shared_bytes: u32,
         arguments: &[u8],
     ) -> Self {
-        let mut words = vec![request::LAUNCH, kernel];
-        let is_in_background = gettid() != std::process::id();
-        words.extend([teams, threads].as_flattened().iter().map(|&count| u64::from(count)));
-        words.extend([u64::from(shared), is_in_background.into()]);
-        Self { words, arguments: arguments.to_vec(), is_in_background }
+        let (is_in_background, arguments) = (gettid() != std::process::id(), arguments.to_vec());
+        Self { kernel, teams, threads, dynamic_shared_bytes, is_in_background, arguments }
     }
 
     pub fn run(self) {
-        print(&ask(&self.words, &self.arguments).unwrap_or_default().bytes);
+        let Reply::Output { output } = ask(Request::Launch { dispatch: self }) else {
+            wrong_reply()
+        };
+        print(&output);
     }
 }
 

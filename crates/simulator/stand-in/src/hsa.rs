@@ -8,7 +8,7 @@ use std::{
 
 use crate::{
     device::{self, device},
-    protocol::DEVICE_BYTES,
+    protocol::{DEVICE_BYTES, Driver},
 };
 
 const ERROR: u32 = 0x1000;
@@ -112,7 +112,7 @@ fn symbol_info(symbol: &Symbol, which: u32) -> Info {
     match which {
         0 => word(symbol.is_kernel.into()),
         9 | 11 => word(symbol.size as u32),
-        // The engine knows the static shared and private sizes, so a packet holds only the rest.
+        // The simulator knows the static shared and private sizes, so a packet holds only the rest.
         13 | 14 => word(0),
         15 => Info::Bytes(vec![0]), // no dynamic stack
         21 => size(symbol.address),
@@ -139,8 +139,8 @@ driver! {
         if which < 2 { out.write(1); 0 } else { INVALID_ARGUMENT }
     }
     fn hsa_iterate_agents(visitor: Visitor, data: *mut c_void) -> u32 {
-        let is_amdgpu = device().architecture.starts_with("gfx");
-        visit(&[HOST_AGENT, DEVICE_AGENT][..1 + usize::from(is_amdgpu)], visitor, data)
+        let has_device = device().driver == Driver::Hsa;
+        visit(&[HOST_AGENT, DEVICE_AGENT][..1 + usize::from(has_device)], visitor, data)
     }
     fn hsa_agent_get_info(agent: u64, which: u32, out: *mut u8) -> u32 {
         agent_info(agent, which).write(out)

@@ -5,10 +5,7 @@ use std::{
     sync::atomic::{AtomicI64, AtomicPtr, AtomicU64, Ordering::SeqCst},
 };
 
-use crate::{
-    device::{self, Launch},
-    hsa::Symbol,
-};
+use crate::{device, hsa::Symbol, protocol::Dispatch};
 
 const KERNEL_DISPATCH: u8 = 2;
 const EQUAL: u32 = 0;
@@ -94,7 +91,7 @@ unsafe fn run(packet: &Packet) {
     };
     let threads = packet.threads.map(u32::from);
     let teams = array::from_fn(|axis| packet.grid[axis].div_ceil(threads[axis].max(1)));
-    let launch = Launch::new(kernel.address, teams, threads, packet.shared_bytes, arguments);
+    let launch = Dispatch::new(kernel.address, teams, threads, packet.shared_bytes, arguments);
     device::perform(launch.is_in_background, move || {
         launch.run();
         Signal::complete(done);

@@ -1,6 +1,6 @@
 //! Takes the place of `libcuda.so` and `libhsa-runtime64.so` in a simulated program.
 //!
-//! It passes libomptarget's requests to the `devicertl` process, which holds the engine and LLVM.
+//! It passes libomptarget's requests to the `devicertl` process, which holds the device and LLVM.
 //! Device memory is a file that both processes map. A launch from the main thread ends before its
 //! call returns. One from another thread, such as a `nowait` region's, goes on in the background,
 //! and so does any work that has to wait for it.
@@ -42,3 +42,4 @@ mod device;
 mod hsa;
 mod hsa_queue;
 mod protocol;
+mod wire;

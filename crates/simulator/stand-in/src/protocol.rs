@@ -1,6 +1,6 @@
 //! What the stand-in drivers and the simulator say to each other. Both compile this file.
 
-use std::io::{self, Read, Write};
+use crate::wire::{messages, records};
 
 /// The variable that names the simulator's socket.
 pub const SOCKET_VARIABLE: &str = "DEVICERTL_SIMULATOR";
@@ -18,65 +18,84 @@ pub const GARBAGE: u8 = 0xa5;
 /// The exit status of a program that the simulator stopped.
 pub const FAULT_STATUS: u8 = 70;
 
-/// The first word of a request. Each comment gives the other words and the bytes, then the reply's.
-pub mod request {
-    /// → warp size, compute units, threads in each; the architecture, a newline, the arena's file.
-    pub const DESCRIBE: u64 = 0;
-    /// Size, whether the host shares it → address.
-    pub const ALLOCATE: u64 = 1;
-    /// Address.
-    pub const FREE: u64 = 2;
-    /// Address, size: the range that a copy or a fill is about to touch.
-    pub const CHECK: u64 = 3;
-    /// The image → module.
-    pub const LOAD: u64 = 4;
-    /// Module; the name → address and size, or kernel and size of its arguments.
-    pub const FIND: u64 = 5;
-    /// Kernel, teams (3), threads (3), dynamic shared bytes, whether the host goes on in the
-    /// meantime; the arguments → what the kernel printed. The reply comes when the kernel has ended.
-    pub const LAUNCH: u64 = 6;
-    /// The new size of NVPTX's heap, or 0 to leave it → its size.
-    pub const HEAP: u64 = 7;
-}
-
-/// The first word of a reply.
-pub mod reply {
-    pub const DONE: u64 = 0;
-    pub const REFUSED: u64 = 1;
-    /// The program must print the bytes and exit.
-    pub const STOP: u64 = 2;
-}
-
-const WORDS: usize = 10;
-
-#[derive(Default)]
-pub struct Message {
-    pub words: [u64; WORDS],
-    pub bytes: Vec<u8>,
-}
-
-impl Message {
-    pub fn new(first_words: &[u64], bytes: impl Into<Vec<u8>>) -> Self {
-        let mut words = [0; WORDS];
-        words[..first_words.len()].copy_from_slice(first_words);
-        Self { words, bytes: bytes.into() }
+messages! {
+    /// What the program asks for. The reply is [`Reply::Done`], unless a comment names another.
+    enum Request {
+        /// [`Reply::Description`].
+        Describe,
+        /// [`Reply::Address`], or [`Reply::Refused`] if there is no room.
+        Allocate { bytes: u64, is_shared_with_host: bool },
+        Free { address: u64 },
+        /// The range that a copy or a fill is about to touch.
+        Check { address: u64, bytes: u64 },
+        /// [`Reply::Module`].
+        Load { image: Vec<u8> },
+        /// [`Reply::Symbol`], or [`Reply::Refused`] if there is none.
+        Find { module: u64, name: Vec<u8> },
+        /// [`Reply::Output`], when the kernel has ended.
+        Launch { dispatch: Dispatch },
+        /// [`Reply::HeapLimit`], for NVPTX's heap. A size of 0 leaves the limit as it is.
+        HeapLimit { bytes: u64 },
     }
 
-    pub fn send(&self, mut stream: impl Write) -> io::Result<()> {
-        let mut buffer = self.words.map(u64::to_le_bytes).as_flattened().to_vec();
-        buffer.extend((self.bytes.len() as u64).to_le_bytes());
-        buffer.extend(&self.bytes);
-        stream.write_all(&buffer)
+    enum Reply {
+        Done,
+        Refused,
+        /// The answer to any request after a fault: the program must print the output and exit.
+        Stop { output: Vec<u8> },
+        Description { device: Description },
+        Address { address: u64 },
+        Module { module: u64 },
+        /// A variable's address and size, or a kernel's handle and the size of its arguments.
+        Symbol { value: u64, bytes: u64 },
+        /// What a kernel printed.
+        Output { output: Vec<u8> },
+        HeapLimit { bytes: u64 },
     }
 
-    pub fn receive(mut stream: impl Read) -> io::Result<Self> {
-        let mut header = [[0; 8]; WORDS + 1];
-        stream.read_exact(header.as_flattened_mut())?;
-        let [words @ .., length] = header.map(u64::from_le_bytes);
-        let mut bytes = Vec::new();
-        if stream.take(length).read_to_end(&mut bytes)? as u64 != length {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
-        Ok(Self { words, bytes })
+    /// Which of the two drivers finds the device.
+    enum Driver {
+        Hsa,
+        Cuda { major: u32, minor: u32 },
     }
+}
+
+records! {
+    struct Description {
+        architecture: String,
+        driver: Driver,
+        warp_size: u32,
+        compute_units: u32,
+        threads_per_unit: u32,
+        /// The file that holds device memory.
+        arena: String,
+    }
+
+    struct Dispatch {
+        kernel: u64,
+        teams: [u32; 3],
+        threads: [u32; 3],
+        dynamic_shared_bytes: u32,
+        /// Whether the host goes on in the meantime.
+        is_in_background: bool,
+        arguments: Vec<u8>,
+    }
+}
+
+#[test]
+fn a_message_arrives_whole_or_not_at_all() {
+    use crate::wire::{receive, send};
+
+    let dispatch = Dispatch {
+        kernel: 1 << 40,
+        teams: [1, 2, 3],
+        threads: [4, 5, u32::MAX],
+        dynamic_shared_bytes: 7,
+        is_in_background: true,
+        arguments: vec![8, 9],
+    };
+    let (request, mut bytes) = (Request::Launch { dispatch }, Vec::new());
+    send(&request, &mut bytes).unwrap();
+    assert_eq!(receive::<Request>(&*bytes).unwrap(), request);
+    assert!((0..bytes.len()).all(|length| receive::<Request>(&bytes[..length]).is_err()));
 }

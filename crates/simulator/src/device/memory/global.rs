@@ -1,0 +1,233 @@
+//! Global memory. No address is handed out twice and allocations lie apart, so a stale or stray
+//! pointer never lands in another allocation by accident.
+
+use std::io;
+
+use super::{
+    address::Action,
+    arena::{Arena, Region},
+    blocks::Blocks,
+};
+use crate::{
+    fault::{Fault, FaultKind, Outcome},
+    protocol::{ARENA_BASE, ARENA_BYTES, DEVICE_BYTES, GARBAGE},
+};
+
+/// Who made an allocation, and what for.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Owner {
+    /// The host, for mapped data.
+    #[default]
+    Host,
+    /// The host, which keeps using it while kernels run.
+    Pinned,
+    /// `malloc` on NVPTX.
+    Heap,
+    Variable,
+    Constant,
+}
+
+/// The range of one allocation.
+#[derive(Clone, Copy, Default)]
+struct Span {
+    start: u64,
+    bytes: u64,
+    owner: Owner,
+}
+
+impl Span {
+    #[inline]
+    fn holds(&self, address: u64, bytes: u64) -> bool {
+        let offset = address.wrapping_sub(self.start);
+        offset < self.bytes && bytes <= self.bytes - offset
+    }
+
+    fn end(&self) -> u64 {
+        self.start + self.bytes
+    }
+}
+
+struct Allocation {
+    span: Span,
+    is_live: bool,
+    name: Option<Box<str>>,
+    /// If it holds a runtime's heap.
+    blocks: Option<Box<Blocks>>,
+}
+
+pub struct GlobalMemory {
+    pub arena: Arena,
+    /// In order of address, with the freed ones.
+    allocations: Vec<Allocation>,
+    next: u64,
+    used: u64,
+    heap_used: u64,
+    pub heap_limit: u64,
+    /// The allocations found last, the latest first.
+    recent: [Span; 4],
+}
+
+impl GlobalMemory {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self {
+            arena: Arena::new()?,
+            allocations: Vec::new(),
+            next: ARENA_BASE + (1 << 20),
+            used: 0,
+            heap_used: 0,
+            heap_limit: 8 << 20,
+            recent: Default::default(),
+        })
+    }
+
+    /// A heap block starts as garbage, and all else as zeros.
+    pub fn allocate(
+        &mut self,
+        bytes: u64,
+        alignment: u64,
+        owner: Owner,
+        name: Option<&str>,
+    ) -> Option<u64> {
+        let heap_bytes = if owner == Owner::Heap { bytes } else { 0 };
+        if bytes > DEVICE_BYTES - self.used
+            || heap_bytes > self.heap_limit.saturating_sub(self.heap_used)
+        {
+            return None;
+        }
+        let gap = bytes.clamp(64, 1 << 20);
+        let start = (self.next + gap).next_multiple_of(alignment);
+        if start + bytes + gap > ARENA_BASE + ARENA_BYTES {
+            return None;
+        }
+        self.next = start + bytes + gap;
+        self.used += bytes;
+        self.heap_used += heap_bytes;
+        if owner == Owner::Heap {
+            self.arena.fill(start, bytes, GARBAGE);
+        }
+        let span = Span { start, bytes, owner };
+        self.allocations.push(Allocation {
+            span,
+            is_live: true,
+            name: name.map(Box::from),
+            blocks: None,
+        });
+        Some(start)
+    }
+
+    /// Frees an allocation that one of `owners` made.
+    pub fn free(&mut self, address: u64, owners: &[Owner]) -> Outcome {
+        let found = self.allocations.binary_search_by_key(&address, |each| each.span.start).ok();
+        let invalid = |why| Fault::new(FaultKind::InvalidFree, format!("{address:#x} {why}"));
+        let allocation = (found.map(|index| &mut self.allocations[index]))
+            .filter(|allocation| owners.contains(&allocation.span.owner))
+            .ok_or_else(|| invalid("is not the start of an allocation of this kind"))?;
+        if !std::mem::take(&mut allocation.is_live) {
+            return Err(invalid("was freed before"));
+        }
+        let span = allocation.span;
+        self.used -= span.bytes;
+        self.heap_used -= if span.owner == Owner::Heap { span.bytes } else { 0 };
+        self.recent = Default::default();
+        self.arena.discard(span.start..span.end());
+        Ok(())
+    }
+
+    /// A runtime says that it hands out a block of its own heap.
+    pub fn announce_block(&mut self, start: u64, bytes: u64) -> Outcome {
+        let is_inside = |&index: &usize| self.allocations[index].span.holds(start, bytes);
+        let Some(index) = self.nearest(start).filter(is_inside) else {
+            let detail =
+                format!("a block of {bytes} bytes is announced at {}", self.describe(start));
+            return Err(Fault::new(FaultKind::GlobalOutOfBounds, detail));
+        };
+        self.allocations[index].blocks.get_or_insert_default().allocate(start, bytes);
+        self.arena.fill(start, bytes, GARBAGE);
+        self.recent = Default::default();
+        Ok(())
+    }
+
+    pub fn release_block(&mut self, start: u64) -> Outcome {
+        let blocks = self.nearest(start).and_then(|index| self.allocations[index].blocks.as_mut());
+        if blocks.is_some_and(|blocks| blocks.release(start)) {
+            return Ok(());
+        }
+        let detail = format!("no live block starts at {}", self.describe(start));
+        Err(Fault::new(FaultKind::InvalidFree, detail))
+    }
+
+    /// The owner of the live allocation that holds a range.
+    #[inline(always)]
+    pub fn find(&mut self, address: u64, bytes: u64, action: Action) -> Outcome<Owner> {
+        if let Some(span) = self.recall(address, bytes) {
+            return Ok(span.owner);
+        }
+        self.search(address, bytes, action).map_err(|kind| self.fault(kind, address, bytes, action))
+    }
+
+    #[inline]
+    fn recall(&self, address: u64, bytes: u64) -> Option<Span> {
+        self.recent.iter().find(|span| span.holds(address, bytes)).copied()
+    }
+
+    #[cold]
+    fn fault(&self, kind: FaultKind, address: u64, bytes: u64, action: Action) -> Box<Fault> {
+        Fault::new(kind, format!("{action} of {bytes} bytes at {}", self.describe(address)))
+    }
+
+    /// The live allocation that holds a range, unless its parts have to be checked one by one.
+    pub fn region(&mut self, address: u64, bytes: u64) -> Option<(Region<'_>, Owner)> {
+        if self.recall(address, bytes).is_none() {
+            self.search(address, bytes, Action::Read).ok()?;
+        }
+        let span = self.recall(address, bytes)?;
+        Some((self.arena.region(span.start, span.bytes), span.owner))
+    }
+
+    fn search(&mut self, address: u64, bytes: u64, action: Action) -> Result<Owner, FaultKind> {
+        let index = self.nearest(address).ok_or(FaultKind::GlobalOutOfBounds)?;
+        let Allocation { span, is_live, blocks, .. } = &mut self.allocations[index];
+        if !*is_live && span.holds(address, 1) {
+            return Err(FaultKind::UseAfterFree);
+        } else if !span.holds(address, bytes) {
+            return Err(FaultKind::GlobalOutOfBounds);
+        }
+        match blocks {
+            Some(blocks) => blocks.check(address, bytes, action)?,
+            None => self.recent = [*span, self.recent[0], self.recent[1], self.recent[2]],
+        }
+        Ok(span.owner)
+    }
+
+    fn nearest(&self, address: u64) -> Option<usize> {
+        let after = self.allocations.partition_point(|each| each.span.start <= address);
+        let distance = |&index: &usize| {
+            let span = self.allocations[index].span;
+            address.abs_diff(address.clamp(span.start, span.end()))
+        };
+        let neighbours = after.saturating_sub(1)..self.allocations.len().min(after + 1);
+        neighbours.min_by_key(distance).filter(|index| distance(index) < 1 << 30)
+    }
+
+    /// An address in terms of the nearest allocation.
+    pub fn describe(&self, address: u64) -> String {
+        let Some(Allocation { span, name, blocks, .. }) =
+            self.nearest(address).map(|at| &self.allocations[at])
+        else {
+            let cause = match address {
+                ..4096 => "a null pointer",
+                _ if address >> 48 == 0xa5a5 => "a pointer that was never set",
+                _ => "not device memory (a host pointer needs a map clause)",
+            };
+            return format!("{address:#x}, which is {cause}");
+        };
+        let block = blocks.as_ref().and_then(|blocks| blocks.nearest(address));
+        let what = match name {
+            _ if block.is_some() || span.owner == Owner::Heap => "a heap block",
+            Some(name) => &format!("`{name}`"),
+            None => "an allocation",
+        };
+        let (start, bytes) = block.unwrap_or((span.start, span.bytes));
+        format!("offset {} of {what} ({bytes} bytes)", address.wrapping_sub(start) as i64)
+    }
+}

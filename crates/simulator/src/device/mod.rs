@@ -1,0 +1,40 @@
+//! The simulated GPU, less its instruction set: memory, the scheduling of warps, barriers, the
+//! checks, the counts and the driver's services.
+//!
+//! An [`Executor`] supplies the instructions. The device gives one of its warps a [`Turn`], which
+//! is the executor's only way to act on the device.
+
+mod access;
+mod atomicity;
+mod bulk;
+mod executor;
+mod host_view;
+mod kernel;
+mod launch;
+mod livelock;
+pub mod memory;
+mod operands;
+mod printf;
+mod races;
+mod ranges;
+mod schedule;
+mod scheduler;
+mod services;
+mod special;
+mod state;
+mod status;
+mod team;
+mod turn;
+
+pub use self::{
+    atomicity::{Atomicity, Ordering, Scope},
+    executor::{Executor, WarpState},
+    kernel::{Kernel, Module, Position, SourceMap},
+    launch::{Launch, Request},
+    operands::{Addresses, Instruction},
+    scheduler::{Device, Ending, Progress},
+    services::Service,
+    special::Special,
+    status::{Arrival, Place, Status, Wait},
+    turn::Turn,
+};

@@ -1,0 +1,240 @@
+//! Runs the teams of all launched kernels, one warp's turn at a time.
+
+use std::{collections::BTreeMap, io, mem, rc::Rc};
+
+use targets::Gpu;
+
+use super::{
+    executor::Executor,
+    host_view::HostView,
+    launch::{Launch, Request},
+    livelock::Timer,
+    memory::{GlobalMemory, Owner, PrivateMemory},
+    schedule::{Schedule, WarpId},
+    state::DeviceState,
+    status::{Arrival, Status},
+    team::{Team, Warp},
+    turn::Turn,
+};
+use crate::{
+    fault::{Fault, FaultKind, Outcome},
+    lanes::lanes,
+    options::Options,
+    statistics::KernelStatistics,
+};
+
+/// Why [`Device::run`] returned.
+pub enum Progress {
+    /// There is more to run.
+    Paused,
+    Ended(Ending),
+    /// A warp waits for the host to change memory.
+    AwaitsHost,
+    /// This is a fault, unless the host does something.
+    Stalled(Box<Fault>),
+}
+
+/// What is left of a launch.
+pub struct Ending {
+    pub launch_id: u64,
+    pub statistics: KernelStatistics,
+    pub output: Vec<u8>,
+}
+
+impl From<Launch> for Ending {
+    fn from(Launch { id, statistics, output, .. }: Launch) -> Self {
+        Self { launch_id: id, statistics, output }
+    }
+}
+
+pub struct Device {
+    state: DeviceState,
+    gpu: Gpu,
+    budget: u64,
+    launches: BTreeMap<u64, (Launch, Rc<dyn Executor>)>,
+    last_launch_id: u64,
+    teams: Vec<Option<Team>>,
+    spare_stacks: Vec<PrivateMemory>,
+    schedule: Schedule,
+    timer: Timer,
+}
+
+/// The instructions between two looks at what the host wants.
+const SLICE: u64 = 1 << 12;
+const MAX_TEAMS_PER_UNIT: u32 = 32;
+
+impl Device {
+    pub fn new(options: &Options) -> io::Result<Self> {
+        Ok(Self {
+            state: DeviceState::new(options.arch, options.check_races)?,
+            gpu: options.arch.typical_gpu(),
+            budget: options.budget,
+            launches: BTreeMap::new(),
+            last_launch_id: 0,
+            teams: Vec::new(),
+            spare_stacks: Vec::new(),
+            schedule: Schedule::new(options.seed),
+            timer: Timer::default(),
+        })
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.launches.is_empty()
+    }
+
+    pub fn memory(&mut self) -> &mut GlobalMemory {
+        &mut self.state.memory
+    }
+
+    pub fn host(&mut self) -> &mut HostView {
+        &mut self.state.host
+    }
+
+    /// Returns the id that its [`Ending`] will have.
+    pub fn launch(&mut self, request: Request, executor: Rc<dyn Executor>) -> Outcome<u64> {
+        self.last_launch_id += 1;
+        let (id, residency) = (self.last_launch_id, self.schedule.plan_launch());
+        let launch = Launch::new(id, request, residency, &mut self.state.memory)?;
+        if let Some(races) = &mut self.state.races {
+            races.start_launch(id, launch.request.kernel.clone());
+        }
+        self.launches.insert(id, (launch, executor));
+        self.start_teams();
+        Ok(id)
+    }
+
+    /// Gives up the launches that are under way.
+    pub fn abandon(&mut self) -> Vec<Ending> {
+        mem::take(&mut self.launches).into_values().map(|(launch, _)| launch.into()).collect()
+    }
+
+    /// Whether the host has changed what a warp waits for.
+    pub fn take_host_answer(&mut self) -> bool {
+        let has_answered = self.state.host.take_answer(&self.state.memory);
+        self.state.changes += u64::from(has_answered);
+        has_answered
+    }
+
+    fn start_teams(&mut self) {
+        for (launch, executor) in self.launches.values_mut() {
+            while launch.running_teams < launch.residency && launch.started_teams < launch.teams() {
+                let team =
+                    Team::start(launch, &**executor, &mut self.state, &mut self.spare_stacks);
+                let slot = self.teams.iter().position(Option::is_none).unwrap_or_else(|| {
+                    self.teams.push(None);
+                    self.teams.len() - 1
+                });
+                (0..team.warps.len()).for_each(|warp| self.schedule.add((slot, warp)));
+                self.teams[slot] = Some(team);
+                launch.started_teams += 1;
+                launch.running_teams += 1;
+                self.state.changes += 1;
+            }
+        }
+    }
+
+    pub fn run(&mut self) -> Outcome<Progress> {
+        let end = self.state.clock + SLICE;
+        while self.state.clock < end {
+            let Some((warp, instructions)) = self.schedule.next() else {
+                return Err(self.fault(FaultKind::Deadlock, "every thread waits for another"));
+            };
+            self.timer.update(&mut self.state.watch, self.state.changes, self.state.clock);
+            let changes = self.state.changes;
+            if let Some(ending) = self.turn(warp, instructions)? {
+                return Ok(Progress::Ended(ending));
+            } else if self.state.host.is_awaited() {
+                return Ok(Progress::AwaitsHost);
+            } else if changes == self.state.changes
+                && self.is_stuck(warp)
+                && !self.admit_more_teams()
+            {
+                let detail = "the threads repeat the same steps, and none of them changes memory";
+                return Ok(Progress::Stalled(self.fault(FaultKind::Livelock, detail)));
+            }
+        }
+        if self.launches.values().any(|(it, _)| it.statistics.warp_instructions > self.budget) {
+            let detail = format!(
+                "a launch has not ended after {} warp instructions; if it should, raise --budget",
+                self.budget
+            );
+            return Err(self.fault(FaultKind::Budget, &detail));
+        }
+        Ok(Progress::Paused)
+    }
+
+    fn turn(&mut self, (slot, index): WarpId, instructions: u64) -> Outcome<Option<Ending>> {
+        let device = &mut self.state;
+        let team = self.teams[slot].as_mut().expect("a ready warp has a team");
+        let (launch, _) = self.launches.get_mut(&team.launch_id).expect("a team has a launch");
+        let Warp { context: warp, state, status } = &mut team.warps[index];
+        device.watch.inspect(|&period| warp.watch.join(period));
+        let end = launch.statistics.warp_instructions + instructions;
+        let turn = Turn { device, launch, team: &mut team.context, warp, end, culprits: None };
+        *status = state.run(turn)?;
+
+        match team.warps[index].status {
+            Status::Ready => {
+                self.schedule.add((slot, index));
+                return Ok(None);
+            }
+            // Only a barrier with a count can open while another warp of the team still runs.
+            Status::AtBarrier(Arrival { threads: Some(_), .. }) => {}
+            _ if team.warps.iter().rev().any(|it| it.status == Status::Ready) => return Ok(None),
+            _ => {}
+        }
+        while let woken @ 1.. = team.open_barrier(launch, device)? {
+            lanes(woken).for_each(|warp| self.schedule.add((slot, warp)));
+        }
+        match self.teams[slot].take_if(|team| team.has_ended()) {
+            Some(team) => self.end_team(team),
+            None => Ok(None),
+        }
+    }
+
+    fn end_team(&mut self, Team { launch_id: id, warps, .. }: Team) -> Outcome<Option<Ending>> {
+        self.spare_stacks.extend(warps.into_iter().map(|warp| warp.context.private));
+        self.launches.entry(id).and_modify(|(launch, _)| launch.running_teams -= 1);
+        self.start_teams();
+        let mut ended = self.launches.extract_if(id..=id, |_, (it, _)| it.running_teams == 0);
+        let Some((_, (launch, _))) = ended.next() else { return Ok(None) };
+        self.state.memory.free(launch.arguments, &[Owner::Constant])?;
+        self.state.races.iter_mut().for_each(|races| races.end_launch(id));
+        self.state.host = HostView::default();
+        Ok(Some(launch.into()))
+    }
+
+    /// Whether the warp that ran last is stuck, and all the others too.
+    fn is_stuck(&self, (slot, index): WarpId) -> bool {
+        let Some(period) = self.state.watch else { return false };
+        let last = self.teams[slot].iter().map(|team| &team.warps[index]);
+        let all = self.teams.iter().flatten().flat_map(|team| &team.warps);
+        last.chain(all).all(|warp| warp.is_stuck(period, self.state.lockstep))
+    }
+
+    /// The teams may be waiting for some that a real GPU would be running by now.
+    fn admit_more_teams(&mut self) -> bool {
+        let Gpu { compute_units, threads_per_unit, .. } = self.gpu;
+        for (launch, _) in self.launches.values_mut() {
+            let per_unit = (threads_per_unit / launch.threads()).min(MAX_TEAMS_PER_UNIT);
+            launch.residency = (launch.residency * 4).min((compute_units * per_unit).into());
+        }
+        let changes = self.state.changes;
+        self.start_teams();
+        self.state.changes != changes
+    }
+
+    /// A fault of the whole device, shown by its oldest team and any that are elsewhere.
+    fn fault(&self, kind: FaultKind, detail: &str) -> Box<Fault> {
+        let mut teams: Vec<_> = self.teams.iter().flatten().collect();
+        teams.sort_by_key(|team| (team.launch_id, team.context.index));
+        let mut fault = Fault::new(kind, detail);
+        for site in teams.iter().flat_map(|team| team.sites(&self.launches[&team.launch_id].0)) {
+            if fault.sites.iter().all(|known| known.team == site.team || known.trace != site.trace)
+            {
+                fault.sites.push(site);
+            }
+        }
+        fault
+    }
+}

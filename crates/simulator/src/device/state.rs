@@ -1,0 +1,60 @@
+//! What the device keeps for all warps, for each team and for each warp.
+
+use std::io;
+
+use targets::{Arch, Capabilities};
+
+use super::{
+    host_view::HostView,
+    livelock::{Period, Watch},
+    memory::{GlobalMemory, PrivateMemory, SharedMemory},
+    races::{RaceChecker, Shadow, WarpClocks},
+};
+
+pub struct DeviceState {
+    pub memory: GlobalMemory,
+    pub host: HostView,
+    pub capabilities: &'static Capabilities,
+    pub warp_size: usize,
+    /// Whether a warp's lanes cannot run while others of it wait or spin.
+    pub lockstep: bool,
+    pub clock: u64,
+    /// Goes up whenever something happens that could end a spin.
+    pub changes: u64,
+    pub watch: Option<Period>,
+    pub races: Option<RaceChecker>,
+}
+
+impl DeviceState {
+    pub fn new(arch: Arch, check_races: bool) -> io::Result<Self> {
+        let warp_size = arch.wave_size as usize;
+        Ok(Self {
+            memory: GlobalMemory::new()?,
+            host: HostView::default(),
+            capabilities: arch.capabilities(),
+            warp_size,
+            lockstep: arch.runs_in_lockstep(),
+            clock: 0,
+            changes: 0,
+            watch: None,
+            races: check_races.then(|| RaceChecker::new(warp_size)),
+        })
+    }
+}
+
+pub struct TeamContext {
+    /// Its number in its launch.
+    pub index: u64,
+    pub memory: SharedMemory,
+    pub shadow: Shadow,
+}
+
+pub struct WarpContext {
+    /// Its number in its team.
+    pub index: usize,
+    pub private: PrivateMemory,
+    /// The address in host memory that it polled last, and how many times in a row.
+    pub host_polls: (u64, u32),
+    pub watch: Watch,
+    pub clocks: Option<WarpClocks>,
+}

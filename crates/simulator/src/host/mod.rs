@@ -1,0 +1,7 @@
+//! The device's side of the program: starts it, and serves its drivers.
+
+mod requests;
+mod server;
+mod session;
+
+pub use self::session::{Run, run};

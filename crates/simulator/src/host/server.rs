@@ -1,0 +1,209 @@
+//! Answers the stand-in drivers, and runs the device while kernels are under way.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    os::unix::net::UnixStream,
+    sync::{Arc, mpsc::Receiver},
+    thread,
+    time::{Duration, Instant},
+};
+
+use targets::Arch;
+
+use super::requests::{Answer, Context};
+use crate::{
+    device::{Ending, Progress},
+    error::Error,
+    options::Options,
+    protocol::{Reply, Request},
+    statistics::{KernelStatistics, Statistics},
+    wire,
+};
+
+/// A host thread that waits for a reply.
+pub type Caller = Arc<UnixStream>;
+
+pub enum Event {
+    Request(Request, Caller),
+    ProgramEnded,
+}
+
+/// How long an idle device holds back a kernel from a helper thread, such as a `nowait` region's,
+/// so that others can join it; and how often it does so in one run.
+const GATHERING: Duration = Duration::from_millis(40);
+const MAX_GATHERINGS: u32 = 12;
+/// How long the whole device waits for the host to answer one warp, and how long a device that can
+/// do nothing else waits for that or for another kernel.
+const HOST_PATIENCE: Duration = Duration::from_secs(2);
+const LAST_HOST_PATIENCE: Duration = Duration::from_secs(10);
+/// The same for one warp while the host may be in the middle of another's call.
+const BUSY_HOST_PATIENCE: Duration = Duration::from_millis(5);
+/// How long the host gets to print what a kernel sent it just before a fault.
+const DRAINING: Duration = Duration::from_millis(150);
+
+pub struct Server {
+    arch: Arch,
+    context: Context,
+    events: Receiver<Event>,
+    /// Those who wait for a launch, by its id, and the one being served.
+    launchers: HashMap<u64, Caller>,
+    caller: Option<Caller>,
+    totals: BTreeMap<String, KernelStatistics>,
+    launches: u64,
+    from_helper_thread: bool,
+    gatherings: u32,
+    has_ended: bool,
+}
+
+impl Server {
+    pub fn new(options: &Options, events: Receiver<Event>) -> Result<Self, Error> {
+        Ok(Self {
+            arch: options.arch,
+            context: Context::new(options).map_err(Error::Setup)?,
+            events,
+            launchers: HashMap::new(),
+            caller: None,
+            totals: BTreeMap::new(),
+            launches: 0,
+            from_helper_thread: false,
+            gatherings: 0,
+            has_ended: false,
+        })
+    }
+
+    /// Serves until the program ends. At the first error it tells the program to exit.
+    pub fn serve(&mut self) -> Result<(), Error> {
+        let result = self.serve_until_error();
+        let mut output = Vec::new();
+        for ending in self.context.device.abandon() {
+            self.count(ending.statistics);
+            output.extend(ending.output);
+        }
+        if result.is_err() {
+            if self.context.uses_rpc() {
+                thread::sleep(DRAINING);
+            }
+            // One thread ends the process, and the others stay blocked.
+            let caller = self.caller.take().or(self.launchers.values().next().cloned());
+            caller.inspect(|caller| send(caller, &Reply::Stop { output }));
+            while !self.has_ended
+                && let Ok(Event::Request(request, caller)) = self.events.recv()
+            {
+                // This is another process, which a script has started.
+                if request == Request::Describe {
+                    send(&caller, &Reply::Stop { output: Vec::new() });
+                }
+            }
+        }
+        result
+    }
+
+    pub fn was_used(&self) -> bool {
+        self.context.has_modules()
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        let kernels = self.totals.values().cloned().collect();
+        Statistics { version: Statistics::VERSION, architecture: self.arch.to_string(), kernels }
+    }
+
+    fn serve_until_error(&mut self) -> Result<(), Error> {
+        while !self.has_ended {
+            if self.context.device.is_idle() {
+                self.handle(self.events.recv().unwrap_or(Event::ProgramEnded))?;
+                self.gather()?;
+                continue;
+            }
+            match self.context.device.run()? {
+                Progress::Paused => {}
+                Progress::Ended(Ending { launch_id, statistics, output }) => {
+                    self.count(statistics);
+                    let launcher = self.launchers.remove(&launch_id);
+                    launcher.inspect(|to| send(to, &Reply::Output { output }));
+                }
+                Progress::AwaitsHost => {
+                    let is_busy = self.context.device.host().may_be_busy_elsewhere();
+                    let patience = if is_busy { BUSY_HOST_PATIENCE } else { HOST_PATIENCE };
+                    if !self.wait(patience, Self::host_has_answered)? {
+                        self.context.device.host().stop_waiting();
+                    }
+                }
+                Progress::Stalled(fault) => {
+                    let patience = match self.context.device.host().is_unanswered() {
+                        true => LAST_HOST_PATIENCE,
+                        false => HOST_PATIENCE * u32::from(self.from_helper_thread),
+                    };
+                    let launches = self.launches;
+                    if !self
+                        .wait(patience, |it| it.launches != launches || it.host_has_answered())?
+                    {
+                        return Err(fault.into());
+                    }
+                }
+            }
+            while let Ok(event) = self.events.try_recv() {
+                self.handle(event)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn host_has_answered(&mut self) -> bool {
+        self.context.device.take_host_answer()
+    }
+
+    fn gather(&mut self) -> Result<(), Error> {
+        if self.from_helper_thread
+            && !self.context.device.is_idle()
+            && self.gatherings < MAX_GATHERINGS
+        {
+            self.gatherings += 1;
+            self.wait(GATHERING, |_| false)?;
+        }
+        Ok(())
+    }
+
+    /// Serves requests until a condition holds, and returns whether it did in time.
+    fn wait(
+        &mut self,
+        limit: Duration,
+        is_over: impl Fn(&mut Self) -> bool,
+    ) -> Result<bool, Error> {
+        let start = Instant::now();
+        while !self.has_ended && !is_over(self) {
+            if start.elapsed() >= limit {
+                return Ok(false);
+            } else if let Ok(event) = self.events.recv_timeout(Duration::from_micros(50)) {
+                self.handle(event)?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn count(&mut self, launch: KernelStatistics) {
+        self.totals.entry(launch.name.clone()).or_default().add(launch);
+    }
+
+    fn handle(&mut self, event: Event) -> Result<(), Error> {
+        let Event::Request(request, caller) = event else {
+            self.has_ended = true;
+            return Ok(());
+        };
+        self.caller = Some(caller.clone());
+        match self.context.answer(request)? {
+            Answer::Now(reply) => send(&caller, &reply),
+            Answer::AfterLaunch { id, is_in_background } => {
+                self.launches += 1;
+                self.from_helper_thread = is_in_background;
+                self.launchers.insert(id, caller);
+            }
+        }
+        self.caller = None;
+        Ok(())
+    }
+}
+
+fn send(to: &UnixStream, reply: &Reply) {
+    // A program that has died needs no reply, and its end is reported separately.
+    _ = wire::send(reply, to);
+}

@@ -1,0 +1,96 @@
+//! Starts a program with the stand-in drivers, and serves it until it ends.
+
+use std::{
+    env, fs, io,
+    os::unix::{
+        self,
+        net::{UnixListener, UnixStream},
+        process::ExitStatusExt,
+    },
+    path::Path,
+    process::{Command, ExitStatus},
+    sync::{
+        Arc,
+        mpsc::{self, Sender},
+    },
+    thread,
+};
+
+use super::server::{Event, Server};
+use crate::{
+    error::Error, options::Options, protocol::SOCKET_VARIABLE, statistics::Statistics, wire,
+};
+
+const STAND_IN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/stand-in.so"));
+
+/// How a program's run went.
+pub struct Run {
+    /// The program's exit status, or why it was stopped.
+    pub result: Result<ExitStatus, Error>,
+    /// What ran, up to any fault.
+    pub statistics: Statistics,
+}
+
+/// Runs a command, which may be an offload program or a script that starts some.
+pub fn run(mut command: Command, options: &Options) -> Result<Run, Error> {
+    let folder = tempfile::Builder::new().prefix("devicertl-").tempdir().map_err(Error::Setup)?;
+    let socket = folder.path().join("socket");
+    let listener = UnixListener::bind(&socket).map_err(Error::Setup)?;
+    install_drivers(folder.path(), &mut command).map_err(Error::Setup)?;
+    command
+        .env(SOCKET_VARIABLE, &socket)
+        .env("OMP_TARGET_OFFLOAD", "MANDATORY")
+        // libomptarget's pool of small allocations would hide overruns and uses after free.
+        .env("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", "0");
+
+    let (sender, events) = mpsc::channel();
+    let mut server = Server::new(options, events)?;
+    let name = command.get_program().display().to_string();
+    let mut child = command.spawn().map_err(|error| Error::Start(name.clone(), error))?;
+    let requests = sender.clone();
+    thread::spawn(move || listen(&listener, &requests));
+    let waiter = thread::spawn(move || {
+        let status = child.wait();
+        _ = sender.send(Event::ProgramEnded);
+        status
+    });
+
+    let served = server.serve();
+    let status = waiter.join().expect("waiting does not panic");
+    let statistics = server.statistics();
+    let result = served.and_then(|()| match status.map_err(|error| Error::Start(name, error))? {
+        // libomptarget aborts when it has no image for the device.
+        status
+            if !server.was_used()
+                && (status.success() || status.signal() == Some(libc::SIGABRT)) =>
+        {
+            Err(Error::NeverOffloaded(options.arch))
+        }
+        status => Ok(status),
+    });
+    // A connection that says nothing ends the listener.
+    _ = UnixStream::connect(socket);
+    Ok(Run { result, statistics })
+}
+
+fn install_drivers(folder: &Path, command: &mut Command) -> io::Result<()> {
+    fs::write(folder.join("libcuda.so"), STAND_IN)?;
+    unix::fs::symlink("libcuda.so", folder.join("libhsa-runtime64.so"))?;
+    let inherited = env::var_os("LD_LIBRARY_PATH").filter(|paths| !paths.is_empty());
+    let paths = [folder.to_owned()].into_iter().chain(inherited.iter().flat_map(env::split_paths));
+    command.env("LD_LIBRARY_PATH", env::join_paths(paths).map_err(io::Error::other)?);
+    Ok(())
+}
+
+/// Gives each connection a thread that passes its requests on.
+fn listen(listener: &UnixListener, events: &Sender<Event>) {
+    for stream in listener.incoming().map_while(Result::ok).map(Arc::new) {
+        let Ok(first) = wire::receive(&*stream) else { return };
+        let events = events.clone();
+        thread::spawn(move || {
+            let rest = std::iter::from_fn(|| wire::receive(&*stream).ok());
+            let mut all = [first].into_iter().chain(rest);
+            all.try_for_each(|request| events.send(Event::Request(request, stream.clone())))
+        });
+    }
+}
