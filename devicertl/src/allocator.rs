@@ -1,6 +1,7 @@
 //! OpenMP allocators. Every memory space is the heap; the traits that can differ are the
 //! alignment, the pool size and the fallback.
 
+use abi::allocator::{AllocatorTrait, key, value};
 use core::ptr::null_mut;
 
 use crate::arch::atomic::Atomic64;
@@ -13,28 +14,6 @@ pub type Handle = usize;
 pub const NULL: Handle = 0;
 pub const DEFAULT: Handle = 1;
 const LAST_PREDEFINED: Handle = 1024;
-
-/// An `omp_alloctrait_t`.
-#[repr(C)]
-pub struct AllocatorTrait {
-    key: u32,
-    value: usize,
-}
-
-mod key {
-    pub const ALIGNMENT: u32 = 2;
-    pub const POOL_SIZE: u32 = 4;
-    pub const FALLBACK: u32 = 5;
-    pub const FALLBACK_DATA: u32 = 6;
-}
-
-mod value {
-    pub const DEFAULT: usize = usize::MAX;
-    pub const DEFAULT_MEMORY_FALLBACK: usize = 11;
-    pub const NULL_FALLBACK: usize = 12;
-    pub const ABORT_FALLBACK: usize = 13;
-    pub const ALLOCATOR_FALLBACK: usize = 14;
-}
 
 struct Custom {
     alignment: usize,

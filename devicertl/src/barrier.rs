@@ -33,12 +33,6 @@ pub fn wait_for_team_state(team: Team) {
     }
 }
 
-#[inline(always)]
-pub fn whole_block() {
-    arch::aligned_barrier();
-    arch::see_global_stores();
-}
-
 /// Makes thread 0's stores visible to the block. OpenMPOpt folds later loads of them only if
 /// `assume_values` states the values between two aligned barriers; it then deletes both.
 #[inline(always)]

@@ -1,11 +1,11 @@
 //! Text on the host's standard streams. The host does the formatting: NVIDIA's driver on NVPTX,
 //! where everything goes to standard output, and libomptarget's RPC server on AMDGPU.
 
-use core::ffi::CStr;
+use core::ffi::c_char;
 
-use crate::arch::{self, driver};
+use crate::arch::driver;
 use crate::libc::string;
-use crate::rpc::{self, Opcode, Port};
+use crate::{rpc::Port, rpc_client::Opcode};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stream {
@@ -23,25 +23,12 @@ impl Stream {
     }
 }
 
-/// Reports why the caller is about to trap. `text` ends in a newline and a NUL.
-pub fn write_error(text: &'static str) {
-    if !driver::HAS_VPRINTF {
-        return rpc::write_last_words(&text.as_bytes()[..text.len().saturating_sub(1)]);
-    }
-    let lanes = arch::active_lanes();
-    if arch::is_first_lane(lanes) {
-        // SAFETY: the text ends in a NUL, and the runtime's messages hold no conversions.
-        unsafe { driver::vprintf(text.as_ptr(), core::ptr::null()) };
-    }
-    arch::sync_lanes(lanes);
-}
-
 /// `printf` for the runtime's own use, with one word for each conversion: `%s`, `%llu` and the like.
 ///
 /// # Safety
-/// The arguments suit the format.
-pub unsafe fn print(stream: Stream, format: &CStr, arguments: &[u64]) -> i32 {
-    let (format, arguments) = (format.as_ptr().cast(), arguments.as_ptr().cast());
+/// `format` is a C string, and the arguments suit it.
+pub unsafe fn print(stream: Stream, format: *const c_char, arguments: &[u64]) -> i32 {
+    let (format, arguments) = (format.cast(), arguments.as_ptr().cast());
     // SAFETY: the caller's promise.
     by_stream(stream, [Opcode::PrintToStdout, Opcode::PrintToStderr], |opcode| unsafe {
         send(opcode, format, arguments)

@@ -3,9 +3,11 @@
 //! No thread can read another's stack, so the values are first copied to the heap. The compiler's
 //! copy function knows their sizes but the runtime does not, unless the link stage tells it.
 
-use crate::abi::types::CopyList;
 use crate::team_state::{TeamCell, team_state};
 use crate::{arch, barrier, fault::fatal, heap, team::Team};
+
+/// Assigns the variables of the second list to those of the first.
+pub type CopyList = unsafe extern "C" fn(to: *const *mut u8, from: *const *mut u8);
 
 /// The room for a variable of unknown size.
 const ASSUMED_BYTES: usize = 4096;
@@ -26,8 +28,8 @@ team_state! {
 }
 
 /// # Safety
-/// `copy` assigns the variables of its second list to those of its first, and no variable is
-/// larger than its entry in `sizes`.
+/// The whole team calls this, and one thread is the source. `copy` suits the variables, and none is
+/// larger than its entry in `sizes`, or than `ASSUMED_BYTES` and `SPILL_BYTES` together.
 #[inline(always)]
 pub unsafe fn broadcast(
     team: Team,
@@ -40,11 +42,13 @@ pub unsafe fn broadcast(
         return;
     }
     if is_source {
-        STAGED.set(stage(variables, sizes, copy));
+        // SAFETY: the caller's promise. The last broadcast ended in a barrier.
+        unsafe { STAGED.set(stage(variables, sizes, copy)) };
     }
     barrier::wait(team);
     // All threads stop together: AMDGPU runs a lone lane's trap only after its wave has gone on.
-    let staged = match STAGED.get() {
+    // SAFETY: the source set it before the barrier.
+    let staged = match unsafe { STAGED.get() } {
         Ok(staged) => staged,
         Err(Failure::HeapIsFull) => {
             fatal!("the device heap has no room to stage a copyprivate: enlarge the heap")
@@ -54,7 +58,8 @@ pub unsafe fn broadcast(
         }
     };
     if !is_source {
-        copy(variables.as_ptr(), staged);
+        // SAFETY: both lists suit `copy`.
+        unsafe { copy(variables.as_ptr(), staged) };
     }
     barrier::wait(team);
     if is_source {
@@ -64,8 +69,11 @@ pub unsafe fn broadcast(
 }
 
 /// Returns a list like `variables` that any thread can read, followed by the values.
+///
+/// # Safety
+/// The arguments are those of [`broadcast`].
 #[inline(always)]
-fn stage(
+unsafe fn stage(
     variables: &[*mut u8],
     sizes: Option<&[u64]>,
     copy: CopyList,
@@ -81,8 +89,10 @@ fn stage(
     let bytes = list_bytes + (0..copied).map(|index| room(index) + ALIGNMENT).sum::<usize>();
 
     let spill = if must_copy && sizes.is_none() { SPILL_BYTES } else { 0 };
-    let allocate = |bytes| match heap::allocate_aligned(bytes + spill, ALIGNMENT) {
-        block if block.is_null() => heap::allocate_aligned(bytes, ALIGNMENT),
+    // SAFETY: the alignment is a power of two.
+    let aligned = |bytes| unsafe { heap::allocate_aligned(bytes, ALIGNMENT) };
+    let allocate = |bytes| match aligned(bytes + spill) {
+        block if block.is_null() => aligned(bytes),
         block => block,
     };
     // SAFETY: the closure returns a block of at least the size asked for.
@@ -103,7 +113,8 @@ fn stage(
         }
     }
     if must_copy {
-        copy(list, variables.as_ptr());
+        // SAFETY: the list points to room for each variable.
+        unsafe { copy(list, variables.as_ptr()) };
     }
     for index in 0..copied {
         // SAFETY: the loop above wrote this entry and this guard.

@@ -1,13 +1,14 @@
 //! Stopping with a message, and facts that the optimizer may rely on.
 
-use crate::console::{self, Stream};
-use crate::{arch, kernel, team::Team};
-use core::ffi::c_char;
+use crate::arch::{self, driver};
+use crate::rpc_client;
 
 /// Prints the message on the host's standard error and traps.
 macro_rules! fatal {
-    ($($text:literal),+ $(,)?) => {
-        $crate::fault::stop(concat!("devicertl: ", $($text,)+ "\n\0"))
+    ($($text:expr),+ $(,)?) => {
+        $crate::fault::stop(const {
+            $crate::fault::Message::new(concat!("devicertl: ", $($text,)+ "\n\0"))
+        })
     };
 }
 
@@ -16,11 +17,7 @@ macro_rules! assume {
     ($fact:expr) => {
         if cfg!(devicertl_debug) {
             if !$fact {
-                $crate::fault::stop(concat!(
-                    "devicertl: false assumption: ",
-                    stringify!($fact),
-                    "\n\0"
-                ))
+                $crate::fault::fatal!("false assumption: ", stringify!($fact))
             }
         } else {
             core::hint::assert_unchecked($fact)
@@ -30,26 +27,36 @@ macro_rules! assume {
 
 pub(crate) use {assume, fatal};
 
+/// Text that can serve as a `printf` format with no arguments: it has no `%`, and ends in a NUL.
+#[derive(Clone, Copy)]
+pub struct Message(&'static [u8]);
+
+impl Message {
+    pub const fn new(text: &'static str) -> Self {
+        let mut rest = text.as_bytes();
+        assert!(matches!(rest, [.., 0]));
+        while let [byte, others @ ..] = rest {
+            assert!(*byte != b'%');
+            rest = others;
+        }
+        Self(text.as_bytes())
+    }
+}
+
 #[inline(always)]
-pub fn stop(message: &'static str) -> ! {
-    console::write_error(message);
+pub fn stop(message: Message) -> ! {
+    write(message);
     arch::trap()
 }
 
-/// `#pragma omp error at(execution)`.
-///
-/// # Safety
-/// `message` is null or a C string.
-pub unsafe fn error_directive(is_fatal: bool, message: *const c_char) {
-    // OpenMPOpt lets every thread of an SPMD block run this when it is in the sequential part.
-    let is_repeated = kernel::is_spmd() && Team::current() == Team::Sequential;
-    if !is_repeated || arch::thread_id() == 0 {
-        let format = if is_fatal { c"OpenMP error: %s\n" } else { c"OpenMP warning: %s\n" };
-        let message = if message.is_null() { c"error directive".as_ptr() } else { message };
-        // SAFETY: the one argument is a C string.
-        unsafe { console::print(Stream::Error, format, &[message.expose_provenance() as u64]) };
-        if is_fatal {
-            arch::trap();
-        }
+fn write(Message(text): Message) {
+    if !driver::HAS_VPRINTF {
+        return rpc_client::write_fatal_error(&text[..text.len().saturating_sub(1)]);
     }
+    let lanes = arch::active_lanes();
+    if arch::is_first_lane(lanes) {
+        // SAFETY: a message is a format that takes no arguments.
+        unsafe { driver::vprintf(text.as_ptr(), core::ptr::null()) };
+    }
+    arch::sync_lanes(lanes);
 }

@@ -5,7 +5,7 @@
 
 use crate::arch::{self, atomic::Atomic32};
 use crate::team_state::{TeamCell, team_state};
-use crate::{abi::types::RunSchedule, scope, team};
+use abi::schedule::RunSchedule;
 
 pub const SUPPORTED_ACTIVE_LEVELS: u8 = 1;
 
@@ -27,21 +27,29 @@ macro_rules! icvs {
         /// The values of the kernel's initial task.
         #[inline(always)]
         pub fn initial() -> Icvs {
-            Icvs { $($field: $cell.get(),)* }
+            // SAFETY: the kernel's start has set them.
+            unsafe { Icvs { $($field: $cell.get(),)* } }
         }
 
-        pub fn reset() {
-            $($cell.set($default);)*
+        /// # Safety
+        /// The caller is the main thread, in `kernel::start`.
+        pub unsafe fn reset() {
+            // SAFETY: the other threads read these only after the kernel's first barrier.
+            unsafe { $($cell.set($default);)* }
         }
 
         /// Stores only what changed, so that the other cells stay constants.
+        ///
+        /// # Safety
+        /// The caller is the main thread of a generic kernel, outside any parallel region.
         #[inline(always)]
-        fn update_initial(change: impl FnOnce(&mut Icvs)) {
+        pub unsafe fn update_initial(change: impl FnOnce(&mut Icvs)) {
             let old = initial();
             let mut new = old;
             change(&mut new);
             $(if new.$field != old.$field {
-                $cell.set(new.$field);
+                // SAFETY: the workers wait at a barrier.
+                unsafe { $cell.set(new.$field) };
             })*
         }
     };
@@ -65,23 +73,8 @@ icvs! {
 /// Outside the range of an `int`.
 const NO_DEVICE: i64 = i64::MIN;
 
-#[inline(always)]
-pub fn current() -> Icvs {
-    scope::innermost().and_then(|scope| scope.icvs.get()).unwrap_or_else(initial)
-}
-
-#[inline(always)]
-pub fn update(change: impl FnOnce(&mut Icvs)) {
-    arch::forbid_spmd_rewrite();
-    if team::level() == 0 && !scope::in_explicit_task() {
-        update_initial(change);
-    } else {
-        let mut icvs = current();
-        change(&mut icvs);
-        scope::own().icvs.set(Some(icvs));
+impl Icvs {
+    pub fn default_device(&self) -> i32 {
+        self.default_device.try_into().unwrap_or(arch::device_environment().device_number)
     }
-}
-
-pub fn default_device() -> i32 {
-    current().default_device.try_into().unwrap_or(arch::device_environment().device_number)
 }

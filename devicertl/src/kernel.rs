@@ -1,19 +1,10 @@
 //! The start and end of a kernel.
-//!
-//! In SPMD mode every thread runs the kernel's code. In generic mode only the main thread does,
-//! the first of the last warp, and the other warps wait for it to hand them parallel regions.
 
-use crate::abi::types::{ExecutionMode, KernelEnvironment, LaunchEnvironment};
+use crate::reduction::{self, Launch};
 use crate::team::{self, Team};
-use crate::team_state::{TeamCell, team_state};
-use crate::{
-    arch, barrier, fault::assume, icv, parallel, reduction, scope, shared_stack, workshare,
-};
-
-team_state! {
-    static MODE: TeamCell<u8>;
-    static MAY_NEST: TeamCell<bool>;
-}
+use crate::{arch, barrier, fault::assume, icv, mode, parallel, scope, shared_stack};
+use crate::{task, workshare};
+use abi::environment::KernelEnvironment;
 
 /// What a thread does after `start`, in the numbers that compiled code tests for.
 #[repr(i32)]
@@ -24,36 +15,40 @@ pub enum Role {
     Exit = i32::MAX,
 }
 
+/// # Safety
+/// Every thread of the block calls this once, before anything else, with the kernel's arguments.
 #[inline(always)]
-pub fn start(kernel: &KernelEnvironment, launch: *const LaunchEnvironment) -> Role {
+pub unsafe fn start(kernel: &KernelEnvironment, launch: *const Launch) -> Role {
     let mode = kernel.configuration.execution_mode;
-    let is_spmd = mode & ExecutionMode::SPMD != 0;
+    let is_spmd = mode.is_spmd();
     let may_nest = kernel.configuration.may_nest != 0 && !arch::user_rules_out_nesting();
-    let is_main = arch::thread_id() == main_thread_in(is_spmd);
+    let is_main = arch::thread_id() == mode::main_thread_in(is_spmd);
 
     if may_nest {
         arch::inline_bodies_first();
     }
-    team::reset_thread();
+    // SAFETY: this is the kernel's start.
+    unsafe { team::reset_thread() };
     scope::reset_thread();
     if is_main {
-        MODE.set(mode);
-        MAY_NEST.set(may_nest);
-        team::reset();
-        icv::reset();
-        scope::reset();
-        barrier::reset();
-        shared_stack::reset();
-        workshare::doacross::reset();
-        reduction::reset(&kernel.configuration, launch);
+        // SAFETY: this is the main thread, and the others read nothing before a barrier.
+        unsafe {
+            mode::reset(mode, may_nest);
+            team::reset();
+            icv::reset();
+            barrier::reset();
+            shared_stack::reset();
+            workshare::doacross::reset();
+            reduction::reset(&kernel.configuration, launch);
+        }
     }
 
     if is_spmd {
         barrier::publish(|| {
             // SAFETY: the main thread has just stored these values.
             unsafe {
-                assume!(MODE.get() == mode);
-                assume!(MAY_NEST.get() == may_nest);
+                assume!(mode::current() == mode);
+                assume!(mode::may_nest() == may_nest);
                 assume!(team::outermost() == Team::Sequential);
             }
         });
@@ -63,48 +58,21 @@ pub fn start(kernel: &KernelEnvironment, launch: *const LaunchEnvironment) -> Ro
     } else if arch::thread_id() + arch::warp_size() >= arch::block_size() {
         Role::Exit
     } else if kernel.configuration.needs_worker_loop != 0 {
-        parallel::work_until_dismissed();
+        // SAFETY: this is a worker of a generic kernel.
+        unsafe { parallel::work_until_dismissed() };
         Role::Exit
     } else {
         Role::Work
     }
 }
 
-pub fn finish() {
-    scope::end_implicit_task();
-    if !is_spmd() {
-        parallel::dismiss_workers();
-    }
-}
-
-pub fn is_spmd() -> bool {
-    MODE.get() & ExecutionMode::SPMD != 0
-}
-
-/// Whether user code can run outside the kernel's parallel regions.
-pub fn has_sequential_part() -> bool {
-    MODE.get() & ExecutionMode::GENERIC != 0
-}
-
-/// Whether OpenMPOpt saw, or could not rule out, a parallel region inside another.
-pub fn may_nest() -> bool {
-    MAY_NEST.get()
-}
-
-pub fn is_main_thread() -> bool {
-    arch::thread_id() == main_thread_in(is_spmd())
-}
-
-fn main_thread_in(is_spmd: bool) -> u32 {
-    if is_spmd { 0 } else { (arch::block_size() - 1) & !(arch::warp_size() - 1) }
-}
-
-/// The largest team that this launch can form.
-pub fn thread_limit() -> u32 {
-    // Libomptarget adds one warp for the main thread, if the kernel's launch bounds allow it.
-    if is_spmd() {
-        arch::block_size()
-    } else {
-        arch::block_size().saturating_sub(arch::warp_size()).max(1)
+/// # Safety
+/// The caller had the role `RunKernel`, and this is the last thing that it does.
+pub unsafe fn finish() {
+    // SAFETY: the initial task ends here.
+    unsafe { task::end_implicit() };
+    if !mode::is_spmd() {
+        // SAFETY: in generic mode only the main thread has that role.
+        unsafe { parallel::dismiss_workers() };
     }
 }

@@ -39,7 +39,7 @@ impl Lock {
     }
 
     pub fn unset(&self) {
-        arch::forbid_spmd_rewrite();
+        arch::opaque_call();
         atomic::release_device();
         self.store(0);
     }
@@ -73,7 +73,7 @@ impl Lock {
     }
 
     fn try_acquire(&self, holder: u64) -> bool {
-        arch::forbid_spmd_rewrite();
+        arch::opaque_call();
         let taken = self.take(holder) == 0;
         if taken {
             atomic::acquire_device();
@@ -83,7 +83,7 @@ impl Lock {
 
     #[inline(always)]
     fn acquire(&self, holder: u64) {
-        arch::forbid_spmd_rewrite();
+        arch::opaque_call();
         if arch::lanes_in_lockstep() {
             BLOCKING.mark_linked();
             self.take_in_lockstep(holder);

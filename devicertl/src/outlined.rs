@@ -35,10 +35,11 @@ impl Outlined {
                 $(if self.capture_count != $count {
                     fatal!("a parallel region uses more than 64 variables: gather some in a struct");
                 })?
-                type Body = extern "C" fn(&mut Team, &mut i32 $(, capture_type!($loaded))*);
+                type Body = unsafe extern "C" fn(&mut Team, &mut i32 $(, capture_type!($loaded))*);
                 // SAFETY: `new` was promised this signature.
-                let body = unsafe { transmute::<*const (), Body>(self.function) };
-                return body(&mut team, &mut bound_thread $(, $loaded)*);
+                return unsafe {
+                    transmute::<*const (), Body>(self.function)(&mut team, &mut bound_thread $(, $loaded)*)
+                };
             };
             ([$($loaded:ident)*] $count:literal $($more:literal)+) => {
                 let Some(capture) = self.capture($count) else {

@@ -4,7 +4,7 @@
 //! overflow, and the other threads' variables, go to the heap.
 
 use crate::team_state::{TeamCell, team_state};
-use crate::{arch, fault::fatal, heap, kernel, settings::SCRATCHPAD_BYTES};
+use crate::{arch, fault::fatal, heap, mode, settings::SCRATCHPAD_BYTES};
 
 #[repr(C, align(256))]
 struct Scratchpad([u8; SCRATCHPAD_BYTES]);
@@ -14,8 +14,11 @@ team_state! {
     static USED_BYTES: TeamCell<u32>;
 }
 
-pub fn reset() {
-    USED_BYTES.set(0);
+/// # Safety
+/// The caller is the main thread, in `kernel::start`.
+pub unsafe fn reset() {
+    // SAFETY: only the main thread uses the cell.
+    unsafe { USED_BYTES.set(0) };
 }
 
 /// The compiler passes no alignment, but a type's alignment divides its size.
@@ -25,14 +28,17 @@ pub fn alignment_for(size: usize) -> usize {
 
 pub fn push(size: usize) -> *mut u8 {
     let alignment = alignment_for(size);
-    if kernel::is_main_thread() {
-        let start = (USED_BYTES.get() as usize + alignment - 1) & !(alignment - 1);
+    if mode::is_main_thread() {
+        // SAFETY: the kernel's start has set it.
+        let start = (unsafe { USED_BYTES.get() } as usize + alignment - 1) & !(alignment - 1);
         if size <= SCRATCHPAD_BYTES && start + size.max(1) <= SCRATCHPAD_BYTES {
-            USED_BYTES.set((start + size) as u32);
+            // SAFETY: only the main thread uses the cell.
+            unsafe { USED_BYTES.set((start + size) as u32) };
             return SCRATCHPAD.address().cast::<u8>().wrapping_add(start);
         }
     }
-    let block = heap::allocate_aligned(size.max(1), alignment);
+    // SAFETY: `alignment_for` returns a power of two.
+    let block = unsafe { heap::allocate_aligned(size.max(1), alignment) };
     if block.is_null() {
         fatal!("the device heap has no room for a shared local variable: enlarge the heap");
     }
@@ -44,10 +50,12 @@ pub fn push(size: usize) -> *mut u8 {
 pub unsafe fn pop(block: *mut u8) {
     let offset = block.addr().wrapping_sub(SCRATCHPAD.address().addr());
     if offset < SCRATCHPAD_BYTES {
-        USED_BYTES.set(offset as u32);
+        // SAFETY: only the main thread has blocks there, and uses the cell.
+        unsafe { USED_BYTES.set(offset as u32) };
     } else if !arch::is_private(block) {
-        // SAFETY: `push` took it from the heap. A private one is a variable that OpenMPOpt moved to
-        // the stack without finding the call that frees it.
+        // Workaround(stack-block-freed): a private block is a variable that OpenMPOpt moved to the
+        // stack without finding the call that frees it.
+        // SAFETY: `push` took any other from the heap.
         unsafe { heap::release(block) };
     }
 }

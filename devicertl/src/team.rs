@@ -3,9 +3,8 @@
 //! Only the outermost parallel region has more than one thread, so its kind and size and one
 //! depth per thread describe everything.
 
-use crate::arch::atomic::{self, Atomic32};
-use crate::team_state::{TeamCell, team_state};
-use crate::{arch, kernel, scope};
+use crate::team_state::{TeamCell, TeamFlag, team_state};
+use crate::{arch, mode};
 use core::hint::select_unpredictable;
 
 /// The innermost team of a thread.
@@ -35,7 +34,10 @@ const DEPTHS: usize = arch::MAX_BLOCK_SIZE / if arch::ALWAYS_IN_LOCKSTEP { 32 } 
 
 team_state! {
     static OUTERMOST: TeamCell<Team>;
-    static HAS_HIDDEN_CALLS: Atomic32;
+    /// Raised before the runtime calls user code in which OpenMPOpt does not look for regions.
+    pub static HAS_HIDDEN_CALLS: TeamFlag;
+    /// Raised when any thread gets a `Scope`, as each explicit task does.
+    pub static HAS_SCOPES: TeamFlag;
     static PARTIAL_SIZE: TeamCell<u32>;
     /// Regions entered beyond the outermost. No GPU's stack has room for more than this counts.
     static NESTED_DEPTH: [TeamCell<u16>; DEPTHS];
@@ -52,8 +54,10 @@ impl Team {
     }
 
     pub fn size(self) -> u32 {
+        // SAFETY: the kernel's start has set it.
+        let partial_size = unsafe { PARTIAL_SIZE.get() };
         // Selects, not branches: those outlive the link's loop passes and hide a loop's stride.
-        let members = select_unpredictable(self == Self::Partial, PARTIAL_SIZE.get(), 1);
+        let members = select_unpredictable(self == Self::Partial, partial_size, 1);
         select_unpredictable(self == Self::WholeBlock, arch::block_size(), members)
     }
 
@@ -83,15 +87,22 @@ pub fn lanes_in_my_warp(threads: u32) -> u64 {
 }
 
 pub fn outermost() -> Team {
-    OUTERMOST.get()
+    // SAFETY: the kernel's start has set it.
+    unsafe { OUTERMOST.get() }
 }
 
-pub fn set_outermost(team: Team) {
-    OUTERMOST.set(team);
+/// # Safety
+/// The caller is the main thread, and the others wait at a barrier or have ended.
+pub unsafe fn set_outermost(team: Team) {
+    // SAFETY: the caller's promise.
+    unsafe { OUTERMOST.set(team) };
 }
 
-pub fn set_partial_size(size: u32) {
-    PARTIAL_SIZE.set(size);
+/// # Safety
+/// As for [`set_outermost`].
+pub unsafe fn set_partial_size(size: u32) {
+    // SAFETY: the caller's promise.
+    unsafe { PARTIAL_SIZE.set(size) };
 }
 
 pub fn level() -> u32 {
@@ -102,30 +113,34 @@ pub fn is_active() -> bool {
     outermost().size() > 1
 }
 
-pub fn reset() {
-    OUTERMOST.set(Team::Sequential);
-    PARTIAL_SIZE.set(1);
-    HAS_HIDDEN_CALLS.store(0);
-}
-
-pub fn reset_thread() {
-    if !arch::ALWAYS_IN_LOCKSTEP || arch::lane_of(arch::thread_id()) == 0 {
-        my_depth().set(0);
+/// # Safety
+/// The caller is the main thread, in `kernel::start`.
+pub unsafe fn reset() {
+    // SAFETY: the other threads read these only after the kernel's first barrier.
+    unsafe {
+        OUTERMOST.set(Team::Sequential);
+        PARTIAL_SIZE.set(1);
     }
+    HAS_HIDDEN_CALLS.reset();
+    HAS_SCOPES.reset();
 }
 
-/// To be called before the runtime calls user code in which OpenMPOpt does not look for regions.
-pub fn expect_hidden_nesting() {
-    HAS_HIDDEN_CALLS.store(1);
+/// # Safety
+/// The caller is in `kernel::start`.
+pub unsafe fn reset_thread() {
+    if !arch::ALWAYS_IN_LOCKSTEP || arch::lane_of(arch::thread_id()) == 0 {
+        // SAFETY: the warp's other lanes read it only after the kernel's first barrier.
+        unsafe { my_depth().set(0) };
+    }
 }
 
 /// OpenMPOpt's verdict does not cover regions inside tasks, or inside flang's loops.
 fn has_hidden_calls() -> bool {
-    atomic::peek(&HAS_HIDDEN_CALLS) != 0 || scope::any_exist()
+    HAS_HIDDEN_CALLS.is_raised() || HAS_SCOPES.is_raised()
 }
 
 pub fn nesting_is_possible() -> bool {
-    kernel::may_nest() || has_hidden_calls()
+    mode::may_nest() || has_hidden_calls()
 }
 
 #[inline(always)]
@@ -138,20 +153,28 @@ fn my_depth() -> &'static TeamCell<u16> {
 #[inline(always)]
 fn nested_depth() -> u16 {
     let in_region = outermost() != Team::Sequential;
-    if in_region && kernel::may_nest() || has_hidden_calls() { my_depth().get() } else { 0 }
+    if in_region && mode::may_nest() || has_hidden_calls() {
+        // SAFETY: the kernel's start has set it.
+        unsafe { my_depth().get() }
+    } else {
+        0
+    }
 }
 
 /// Enters a nested region with a `change` of one, and leaves it with minus one.
 #[inline(always)]
 pub fn nest(change: i16) {
-    let depth = my_depth().get().wrapping_add_signed(change);
+    // SAFETY: the kernel's start has set it.
+    let depth = unsafe { my_depth().get() }.wrapping_add_signed(change);
     if !arch::ALWAYS_IN_LOCKSTEP {
-        return my_depth().set(depth);
+        // SAFETY: the cell is this thread's own.
+        return unsafe { my_depth().set(depth) };
     }
     let lanes = arch::active_lanes();
     arch::sync_lanes(lanes);
     if arch::is_first_lane(lanes) {
-        my_depth().set(depth);
+        // SAFETY: the cell is this warp's own, and the other lanes wait on both sides.
+        unsafe { my_depth().set(depth) };
     }
     arch::sync_lanes(lanes);
 }

@@ -3,7 +3,7 @@
 //! A kernel should pay only for the variables that it reads, and OpenMPOpt can delete one only if
 //! every access is a plain scalar load or store. So each is a static of its own.
 
-use crate::arch::{self, MAX_BLOCK_SIZE};
+use crate::arch::{self, MAX_BLOCK_SIZE, atomic, atomic::Atomic32};
 use core::{cell::UnsafeCell, mem::MaybeUninit};
 
 /// Declares statics that the build moves to shared memory. They start out undefined.
@@ -11,18 +11,43 @@ macro_rules! team_state {
     ($($(#[$attribute:meta])* $visibility:vis static $name:ident: $type:ty;)*) => {$(
         $(#[$attribute])*
         #[unsafe(link_section = "devicertl.team_state")]
-        // SAFETY: team state is built from `TeamCell` and the atomics, which accept any bits.
-        $visibility static $name: $type = unsafe { core::mem::zeroed() };
+        $visibility static $name: $type = $crate::team_state::undefined();
     )*};
 }
 pub(crate) use team_state;
 
+/// A type that shared memory can hold before anything is written there.
+///
+/// # Safety
+/// Any bits are a value of it.
+pub unsafe trait AnyBits {}
+
+// SAFETY: it holds a `MaybeUninit`.
+unsafe impl<T> AnyBits for TeamCell<T> {}
+// SAFETY: it is an array of cells.
+unsafe impl<T> AnyBits for PerThread<T> {}
+// SAFETY: an array has no bits but its items'.
+unsafe impl<T: AnyBits, const N: usize> AnyBits for [T; N] {}
+// SAFETY: it is an integer.
+unsafe impl AnyBits for Atomic32 {}
+// SAFETY: it is an integer.
+unsafe impl AnyBits for atomic::Atomic64 {}
+// SAFETY: it is an integer.
+unsafe impl AnyBits for TeamFlag {}
+
+/// The initializer that Rust insists on, and that the build drops.
+pub const fn undefined<T: AnyBits>() -> T {
+    // SAFETY: `AnyBits` promises it.
+    unsafe { core::mem::zeroed() }
+}
+
 /// A value that one thread writes before a barrier, and that the others read after it.
+///
+/// The writer answers for there being no race, and the reader for there being a value.
 #[repr(transparent)]
 pub struct TeamCell<T>(UnsafeCell<MaybeUninit<T>>);
 
-// SAFETY: the runtime puts a barrier between a write and another thread's access. The simulator's
-// race checker tests that.
+// SAFETY: every way to the content is unsafe, and a write has to exclude the other threads.
 unsafe impl<T> Sync for TeamCell<T> {}
 
 impl<T> TeamCell<T> {
@@ -32,14 +57,37 @@ impl<T> TeamCell<T> {
 }
 
 impl<T: Copy> TeamCell<T> {
-    pub fn get(&self) -> T {
-        // SAFETY: each cell is set when the kernel or the construct that reads it starts.
+    /// # Safety
+    /// The team has set the cell.
+    pub unsafe fn get(&self) -> T {
+        // SAFETY: the caller's promise, and that of each `set`.
         unsafe { self.address().read() }
     }
 
-    pub fn set(&self, value: T) {
-        // SAFETY: no reference to the content exists, and barriers keep other threads away.
+    /// # Safety
+    /// A barrier, or a pair of fences, lies between this and any other thread's use of the cell.
+    pub unsafe fn set(&self, value: T) {
+        // SAFETY: the caller's promise, and no reference to the content exists.
         unsafe { self.address().write(value) }
+    }
+}
+
+/// A flag that any thread may raise, and that stays up until the kernel ends. A thread sees its own
+/// raising at once. Where nothing raises it, the optimizer folds it and what it guards.
+#[repr(transparent)]
+pub struct TeamFlag(Atomic32);
+
+impl TeamFlag {
+    pub fn reset(&self) {
+        self.0.store(0);
+    }
+
+    pub fn raise(&self) {
+        self.0.store(1);
+    }
+
+    pub fn is_raised(&self) -> bool {
+        atomic::peek(&self.0) != 0
     }
 }
 

@@ -169,8 +169,8 @@ define void @__kmpc_guard_barrier() alwaysinline {
   call void @__kmpc_aligned_barrier()
   ret void
 }
-; OpenMPOpt deletes a fence that directly follows an aligned barrier. RDNA needs it, because the
-; waves of a block can have different caches.
+; Workaround(fence-after-barrier): the assembly keeps OpenMPOpt from deleting the fence. RDNA needs
+; it, because the waves of a block can have different caches.
 define void @__devicertl_see_global_stores() alwaysinline {
   call void asm sideeffect "", ""() nosync nounwind willreturn memory(inaccessiblemem: readwrite) "llvm.assume"="ompx_no_call_asm"
   fence syncscope("workgroup") acquire

@@ -85,7 +85,7 @@ define void @__devicertl_let_escape(ptr %function) alwaysinline {
   ret void
 }
 ; OpenMPOpt cannot see into assembly; the assumption tells it that no parallel region hides there.
-define void @__devicertl_forbid_spmd_rewrite() alwaysinline {
+define void @__devicertl_opaque_call() alwaysinline {
   call void asm sideeffect "", ""() nounwind "llvm.assume"="omp_no_openmp"
   ret void
 }

@@ -120,7 +120,8 @@ define void @__kmpc_aligned_barrier() convergent noinline nounwind {
   call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0) "llvm.assume"="ompx_aligned_barrier"
   ret void
 }
-; After a cross-team reduction only one thread is left to meet this, which `bar.sync` may not assume.
+; Workaround(divergent-guard): after a cross-team reduction only one thread is left to meet this,
+; which `bar.sync` may not assume.
 define void @__kmpc_guard_barrier() convergent noinline nounwind {
   call void @llvm.nvvm.barrier.cta.sync.all(i32 3) "llvm.assume"="ompx_aligned_barrier"
   ret void

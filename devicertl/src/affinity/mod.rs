@@ -4,9 +4,9 @@ mod format;
 
 use core::cell::UnsafeCell;
 
-use crate::abi::query;
 use crate::console::{self, Stream};
 use crate::fault::fatal;
+use crate::team::{self, Team};
 use crate::{arch, heap};
 
 const DEFAULT_FORMAT: &[u8] = b"OMP: team %t of %T, level %L, thread %n of %N";
@@ -19,17 +19,19 @@ struct Setting {
 
 struct DeviceSetting(UnsafeCell<Setting>);
 
-// SAFETY: OpenMP leaves the outcome open if the format is set inside a parallel region.
+// SAFETY: only `set_format` writes it, and its caller excludes the other threads.
 unsafe impl Sync for DeviceSetting {}
 
 static SETTING: DeviceSetting =
     DeviceSetting(UnsafeCell::new(Setting { length: None, text: [0; _] }));
 
-pub fn set_format(format: &[u8]) {
+/// # Safety
+/// No other thread uses the format meanwhile. OpenMP asks that it be set outside parallel regions.
+pub unsafe fn set_format(format: &[u8]) {
     let Ok(length) = u8::try_from(format.len()) else {
         fatal!("an affinity format may have at most 255 characters")
     };
-    // SAFETY: see `DeviceSetting`.
+    // SAFETY: the caller's promise.
     let setting = unsafe { &mut *SETTING.0.get() };
     setting.length = Some(length);
     copy_start(format, &mut setting.text);
@@ -46,18 +48,15 @@ pub fn get_format(buffer: &mut [u8]) -> usize {
 /// empty `format` stands for the device's.
 pub fn capture(buffer: &mut [u8], format: &[u8]) -> usize {
     let format = if format.is_empty() { current_format() } else { format };
-    // SAFETY: queries ask nothing of their caller.
-    let facts = unsafe {
-        format::Facts {
-            team_num: query::omp_get_team_num() as _,
-            num_teams: query::omp_get_num_teams() as _,
-            nesting_level: query::omp_get_level() as _,
-            thread_num: query::omp_get_thread_num() as _,
-            num_threads: query::omp_get_num_threads() as _,
-            ancestor_tnum: query::omp_get_ancestor_thread_num(query::omp_get_level() as i32 - 1)
-                as _,
-            native_thread_id: arch::thread_id() as _,
-        }
+    let level = team::level() as i32;
+    let facts = format::Facts {
+        team_num: arch::block_id() as i32,
+        num_teams: arch::grid_size() as i32,
+        nesting_level: level,
+        thread_num: Team::current().thread_number() as i32,
+        num_threads: Team::current().size() as i32,
+        ancestor_tnum: Team::at_level(level - 1).map_or(-1, |team| team.thread_number() as i32),
+        native_thread_id: arch::thread_id() as i32,
     };
     format::expand(format, &facts, buffer)
 }
@@ -81,13 +80,13 @@ pub fn display(format: &[u8]) {
     }
     // SAFETY: the buffer is a heap block whose last byte is a NUL.
     unsafe {
-        console::print(Stream::Output, c"%s\n", &[buffer.as_ptr() as u64]);
+        console::print(Stream::Output, c"%s\n".as_ptr(), &[buffer.as_ptr() as u64]);
         heap::release(buffer.as_mut_ptr());
     }
 }
 
 fn current_format() -> &'static [u8] {
-    // SAFETY: see `DeviceSetting`.
+    // SAFETY: nothing sets the format while a routine reads it, as `set_format` was promised.
     let setting = unsafe { &*SETTING.0.get() };
     setting.length.map_or(DEFAULT_FORMAT, |length| &setting.text[..length.into()])
 }

@@ -1,7 +1,7 @@
 //! Relaxed device-wide atomics, and the fences that order them.
 //!
-//! Atomics carry no ordering of their own: LLVM 22 drops it from NVPTX read-modify-writes, and
-//! refuses it on loads and stores before sm_70.
+//! Workaround(atomic-ordering): atomics carry no ordering of their own, since LLVM drops it from
+//! NVPTX read-modify-writes. Before sm_70, loads and stores cannot have one either.
 
 use core::cell::UnsafeCell;
 

@@ -7,7 +7,7 @@ pub mod atomic;
 pub mod driver;
 mod shims;
 
-use crate::abi::types::DeviceEnvironment;
+use abi::environment::DeviceEnvironment;
 
 /// The most threads that either family puts in a block.
 pub const MAX_BLOCK_SIZE: usize = 1024;
@@ -18,23 +18,14 @@ pub const IS_COPIED_INTO_EACH_OBJECT: bool = cfg!(target_arch = "nvptx64");
 /// Whether `lanes_in_lockstep` holds for every architecture of the family.
 pub const ALWAYS_IN_LOCKSTEP: bool = cfg!(target_arch = "amdgpu");
 
-/// One of the three directions of a launch. OpenMP kernels use only `X`.
-#[derive(Clone, Copy)]
-#[repr(u32)]
-pub enum Axis {
-    X,
-    Y,
-    Z,
-}
-
+pub use shims::{Axis, block_id_along, block_size_along, grid_size_along, thread_id_along};
 pub use shims::{
-    active_lanes, aligned_barrier, block_barrier, clock, dynamic_shared, forbid_spmd_rewrite,
-    guard_barrier, inline_bodies_first, lane_id, launch_id, let_escape, note_body, pause,
+    active_lanes, aligned_barrier, block_barrier, clock, dynamic_shared, guard_barrier,
+    inline_bodies_first, lane_id, launch_id, let_escape, note_body, opaque_call, pause,
     read_first_lane, read_lane, read_lane_above, read_lane_above64, rpc_client, see_global_stores,
     sync_lanes, trap, tree_step, tree_step64, warp_size,
 };
 pub use shims::{announce_allocation, announce_release};
-pub use shims::{block_id_along, block_size_along, grid_size_along, thread_id_along};
 
 pub fn thread_id() -> u32 {
     thread_id_along(Axis::X)
@@ -52,7 +43,8 @@ pub fn grid_size() -> u32 {
     grid_size_along(Axis::X)
 }
 
-// These two shift and mask, because LLVM 22 cannot compile a narrowed division for AMDGPU at -O0.
+// Workaround(narrowed-division): these two shift and mask, where `/` and `%` would stop AMDGPU's
+// back end at -O0.
 pub fn warp_of(thread: u32) -> u32 {
     thread >> warp_size().trailing_zeros()
 }

@@ -1,7 +1,15 @@
 //! The functions that `targets/shims/*.ll` define.
 
-use super::Axis;
-use crate::abi::types::DeviceEnvironment;
+use abi::environment::DeviceEnvironment;
+
+/// One of the three directions of a launch. OpenMP kernels use only `X`.
+#[derive(Clone, Copy)]
+#[repr(u32)]
+pub enum Axis {
+    X,
+    Y,
+    Z,
+}
 
 // SAFETY: the signatures match the shims, and those marked `safe` read or write no caller memory.
 unsafe extern "C" {
@@ -101,9 +109,10 @@ unsafe extern "C" {
     /// Makes the optimizer assume that anyone may call `function`, so it keeps its parameters too.
     #[link_name = "__devicertl_let_escape"]
     pub safe fn let_escape(function: *const ());
-    /// Keeps OpenMPOpt from running the caller's sequential code on every thread with only its
-    /// stores guarded. It does that to any routine that it does not know by name, which breaks
-    /// those that ask which thread or lane they run on.
-    #[link_name = "__devicertl_forbid_spmd_rewrite"]
-    pub safe fn forbid_spmd_rewrite();
+    /// A call that OpenMPOpt cannot see into. It costs no instruction, ends an aligned region, and
+    /// keeps a kernel that reaches it outside a parallel region in generic mode. A routine that
+    /// asks which thread or lane it runs on needs that: OpenMPOpt would run it on every thread, with
+    /// only its stores guarded.
+    #[link_name = "__devicertl_opaque_call"]
+    pub safe fn opaque_call();
 }

@@ -7,7 +7,10 @@ use crate::fault::fatal;
 use crate::heap;
 
 /// `target = source`. An allocatable target takes the source's shape and length.
-pub fn assign(target: Descriptor, source: Descriptor) {
+///
+/// # Safety
+/// No other thread uses the target, and an allocatable one has its memory from `malloc`.
+pub unsafe fn assign(target: Descriptor, source: Descriptor) {
     // Derived types may need deep copies and finalizers; wide characters, another blank.
     if target.type_code() >= type_code::DERIVED || target.type_code() != source.type_code() {
         fatal!("only intrinsic types can be assigned as whole arrays here; assign in a loop")
@@ -31,8 +34,8 @@ pub fn assign(target: Descriptor, source: Descriptor) {
         fatal!("an array assignment ran out of memory")
     }
     let staged = |index: usize| stage.wrapping_add(index * source_bytes);
-    // SAFETY: each address is that of an element of an array or of the stage, and an allocatable
-    // array's memory came from `malloc`.
+    // SAFETY: each address is that of an element of an array or of the stage, and the caller
+    // answers for the target.
     unsafe {
         for index in (0..count).take_while(|_| is_staged) {
             staged(index).copy_from_nonoverlapping(source.element(index), source_bytes);

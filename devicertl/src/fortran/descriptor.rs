@@ -92,8 +92,11 @@ impl Descriptor {
     }
 
     /// Whether an element of a logical array is true. Flang stores 0 or 1.
-    pub fn is_true(self, index: usize) -> bool {
-        // SAFETY: `element` stays within the array, and every logical has a first byte.
+    ///
+    /// # Safety
+    /// It is a logical scalar, or a logical array with more than `index` elements.
+    pub unsafe fn is_true(self, index: usize) -> bool {
+        // SAFETY: the caller's promise, and every logical has a first byte.
         unsafe { *self.element(index) != 0 }
     }
 

@@ -1,6 +1,5 @@
 //! `print *` and `stop`. A statement gathers a `printf` format, so that its line comes out whole.
 
-use core::ffi::CStr;
 use core::slice;
 
 use super::descriptor::{Descriptor, type_code};
@@ -69,7 +68,7 @@ impl Statement {
         let (code, bytes) = (array.type_code(), array.element_bytes());
         for index in 0..array.count() {
             let element = array.element(index);
-            // SAFETY: the descriptor says what type the element has.
+            // SAFETY: the element exists, and the descriptor says what type it has.
             unsafe {
                 match code {
                     type_code::REAL_4 => self.real_4(*element.cast()),
@@ -121,9 +120,7 @@ impl Statement {
         format[format.len() - 1] = 0;
         let stream = if self.is_error { Stream::Error } else { Stream::Output };
         // SAFETY: the format ends in a NUL, and `append` added one argument for each conversion.
-        unsafe {
-            console::print(stream, CStr::from_bytes_with_nul_unchecked(format), &self.arguments)
-        };
+        unsafe { console::print(stream, format.as_ptr().cast(), &self.arguments) };
         (self.format_length, self.argument_count) = (0, 0);
     }
 }

@@ -29,14 +29,15 @@ pub struct Elements<T> {
 
 impl<T: Number> Elements<T> {
     /// # Safety
-    /// The array's elements have type `T`.
+    /// The array's elements have type `T`, and the mask is logical and conforms to it.
     pub unsafe fn of(array: Descriptor, mask: Option<Descriptor>) -> Self {
         Self { array, mask, element: core::marker::PhantomData }
     }
 
     fn values(self) -> impl Iterator<Item = T> {
         (0..self.array.count())
-            .filter(move |&index| self.mask.is_none_or(|mask| mask.is_true(index)))
+            // SAFETY: the promise made to `of`.
+            .filter(move |&index| self.mask.is_none_or(|mask| unsafe { mask.is_true(index) }))
             // SAFETY: the promise made to `of`.
             .map(move |index| unsafe { self.array.element(index).cast::<T>().read() })
     }
@@ -72,6 +73,9 @@ impl<T: Number> Elements<T> {
     }
 }
 
-pub fn count_true(mask: Descriptor) -> usize {
-    (0..mask.count()).filter(|&index| mask.is_true(index)).count()
+/// # Safety
+/// The mask is logical.
+pub unsafe fn count_true(mask: Descriptor) -> usize {
+    // SAFETY: the caller's promise, and the index is below the count.
+    (0..mask.count()).filter(|&index| unsafe { mask.is_true(index) }).count()
 }

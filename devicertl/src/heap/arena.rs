@@ -11,7 +11,7 @@ use core::mem::offset_of;
 use core::ptr::null_mut;
 
 use super::bitmap::{self, WORD_BITS, Words};
-use super::traffic::Traffic;
+use super::next_fit::NextFit;
 use crate::arch::{
     self,
     atomic::{Atomic32, Atomic64, acquire_device, release_device},
@@ -35,7 +35,7 @@ struct Header {
 
 #[repr(C, align(32))]
 struct Arena {
-    traffic: Atomic64,
+    next_fit: Atomic64,
     /// Atomic words. An array of `Atomic32` this long would take rustc seconds to evaluate.
     bitmap: UnsafeCell<[u32; GRANULES.div_ceil(WORD_BITS as usize)]>,
     granules: UnsafeCell<Granules>,
@@ -51,9 +51,10 @@ unsafe impl Sync for Arena {}
 static ARENA: Arena = unsafe { core::mem::zeroed() };
 
 impl Arena {
-    fn word(&self, index: u32) -> &Atomic32 {
-        // SAFETY: `bitmap` only asks for words that cover granules below the capacity.
-        unsafe { &*self.bitmap.get().cast::<Atomic32>().add(index as usize) }
+    /// # Safety
+    /// The bitmap is asked only about granules below `GRANULES`.
+    unsafe fn bitmap(&self) -> Bitmap {
+        Bitmap(self.bitmap.get().cast())
     }
 
     fn address_of(&self, granule: u32) -> *mut u8 {
@@ -61,27 +62,39 @@ impl Arena {
     }
 }
 
-impl Words for Arena {
-    fn set(&self, index: u32, bits: u32) -> u32 {
+#[derive(Clone, Copy)]
+struct Bitmap(*const Atomic32);
+
+impl Bitmap {
+    fn word(&self, index: u32) -> &Atomic32 {
+        // SAFETY: the promise made to `Arena::bitmap`.
+        unsafe { &*self.0.add(index as usize) }
+    }
+}
+
+impl Words for Bitmap {
+    fn set(self, index: u32, bits: u32) -> u32 {
         self.word(index).fetch_or(bits)
     }
 
-    fn clear(&self, index: u32, bits: u32) {
+    fn clear(self, index: u32, bits: u32) {
         self.word(index).fetch_and(!bits);
     }
 }
 
+/// # Safety
 /// `alignment` is a power of two, and no less than a header's size.
-pub fn allocate(size: usize, alignment: usize) -> *mut u8 {
+pub unsafe fn allocate(size: usize, alignment: usize) -> *mut u8 {
     if size >= HEAP_BYTES || alignment >= HEAP_BYTES.min(1 << 31) {
         return null_mut();
     }
     let count = (size + alignment).div_ceil(GRANULE_BYTES) as u32;
-    let hint = Traffic(ARENA.traffic.fetch_add(Traffic::request(count))).hint(count);
-    let claimed = bitmap::claim(&ARENA, GRANULES as u32, hint, count);
+    let hint = NextFit(ARENA.next_fit.fetch_add(NextFit::request(count))).hint(count);
+    // SAFETY: the search stays below the capacity that it is given.
+    let claimed = bitmap::claim(unsafe { ARENA.bitmap() }, GRANULES as u32, hint, count);
     if claimed != Some(hint) {
-        let skipped = |start: u32| Traffic::skip(start.wrapping_sub(hint));
-        ARENA.traffic.fetch_add(claimed.map_or(Traffic::give_back(count), skipped));
+        let skipped = |start: u32| NextFit::skip(start.wrapping_sub(hint));
+        ARENA.next_fit.fetch_add(claimed.map_or(NextFit::give_back(count), skipped));
     }
     let Some(start) = claimed else { return null_mut() };
     // Pairs with the fence in `release`: the last owner's accesses come before ours.
@@ -109,8 +122,9 @@ pub unsafe fn release(block: *mut u8) {
         &ARENA
     };
     release_device();
-    bitmap::release(arena, start, start + count);
-    arena.traffic.fetch_add(Traffic::give_back(count));
+    // SAFETY: these granules were claimed, so they exist.
+    bitmap::release(unsafe { arena.bitmap() }, start, start + count);
+    arena.next_fit.fetch_add(NextFit::give_back(count));
 }
 
 /// # Safety

@@ -8,16 +8,16 @@
 pub const WORD_BITS: u32 = u32::BITS;
 
 /// The words of a bitmap, changed atomically.
-pub trait Words {
+pub trait Words: Copy {
     /// Sets `bits` in word `index` and returns its previous value.
-    fn set(&self, index: u32, bits: u32) -> u32;
+    fn set(self, index: u32, bits: u32) -> u32;
     /// Clears `bits` in word `index`.
-    fn clear(&self, index: u32, bits: u32);
+    fn clear(self, index: u32, bits: u32);
 }
 
 /// Claims `count` adjacent granules below `capacity` and returns the first. The search goes up from
 /// `hint`, then once more from the bottom. `count` is at least 1, and no argument passes 2^31.
-pub fn claim(words: &impl Words, capacity: u32, hint: u32, count: u32) -> Option<u32> {
+pub fn claim(words: impl Words, capacity: u32, hint: u32, count: u32) -> Option<u32> {
     let mut start = hint;
     let mut has_wrapped = false;
     loop {
@@ -40,7 +40,7 @@ pub fn claim(words: &impl Words, capacity: u32, hint: u32, count: u32) -> Option
 ///
 /// It works downwards. Rivals for one range then meet at their first step and all but one move
 /// clear of it; working upwards, each would step into the path of the winner and undo it.
-fn claim_at(words: &impl Words, start: u32, end: u32) -> Result<(), u32> {
+fn claim_at(words: impl Words, start: u32, end: u32) -> Result<(), u32> {
     let mut claimed_from = end;
     loop {
         let piece = Piece::top_of(start, claimed_from);
@@ -60,7 +60,7 @@ fn claim_at(words: &impl Words, start: u32, end: u32) -> Result<(), u32> {
 }
 
 /// Gives back the granules `start..end`.
-pub fn release(words: &impl Words, start: u32, mut end: u32) {
+pub fn release(words: impl Words, start: u32, mut end: u32) {
     while end != start {
         let piece = Piece::top_of(start, end);
         words.clear(piece.index, piece.bits);
@@ -104,12 +104,12 @@ mod tests {
         }
     }
 
-    impl Words for Bitmap {
-        fn set(&self, index: u32, bits: u32) -> u32 {
+    impl Words for &Bitmap {
+        fn set(self, index: u32, bits: u32) -> u32 {
             self.0[index as usize].fetch_or(bits, SeqCst)
         }
 
-        fn clear(&self, index: u32, bits: u32) {
+        fn clear(self, index: u32, bits: u32) {
             self.0[index as usize].fetch_and(!bits, SeqCst);
         }
     }

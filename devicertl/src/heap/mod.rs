@@ -3,19 +3,24 @@
 
 mod arena;
 mod bitmap;
-mod traffic;
+mod next_fit;
 
 /// The alignment of every block.
 pub const ALIGNMENT: usize = 16;
 
 /// Returns `size` fresh bytes, or null if the heap has no room.
 pub fn allocate(size: usize) -> *mut u8 {
-    allocate_aligned(size, ALIGNMENT)
+    // SAFETY: that is a power of two.
+    unsafe { allocate_aligned(size, ALIGNMENT) }
 }
 
-/// Like [`allocate`]. `alignment` is a power of two.
-pub fn allocate_aligned(size: usize, alignment: usize) -> *mut u8 {
-    arena::allocate(size, alignment.max(ALIGNMENT))
+/// Like [`allocate`].
+///
+/// # Safety
+/// `alignment` is a power of two.
+pub unsafe fn allocate_aligned(size: usize, alignment: usize) -> *mut u8 {
+    // SAFETY: the caller's promise, and a header has `ALIGNMENT` bytes.
+    unsafe { arena::allocate(size, alignment.max(ALIGNMENT)) }
 }
 
 /// # Safety

@@ -4,10 +4,10 @@
 //! `_int64` unread. So the runtime can put a whole route in that number. The route between warps
 //! needs half the barriers of the compiler's own helper for that, and less shared memory.
 
-use crate::abi::types::Configuration;
 use crate::team::{self, Team};
 use crate::team_state::{TeamCell, team_state};
 use crate::{arch, barrier};
+use abi::environment::Configuration;
 
 const FEW_WARPS: usize = 8;
 const MAX_WARPS: usize = arch::MAX_BLOCK_SIZE / 32;
@@ -19,9 +19,13 @@ team_state! {
 }
 
 /// A kernel's launch bound is a constant, so it keeps only one set of slots.
-pub fn reset(configuration: &Configuration) {
+///
+/// # Safety
+/// The caller is the main thread, in `kernel::start`.
+pub unsafe fn reset(configuration: &Configuration) {
     let few_threads = (FEW_WARPS as u32 * arch::warp_size()) as i32;
-    HAS_FEW_WARPS.set((1..=few_threads).contains(&configuration.max_threads));
+    // SAFETY: the other threads read it only after the kernel's first barrier.
+    unsafe { HAS_FEW_WARPS.set((1..=few_threads).contains(&configuration.max_threads)) };
 }
 
 #[derive(Clone, Copy)]
@@ -60,21 +64,27 @@ impl Route {
         }
     }
 
+    /// # Safety
+    /// All the threads on the route call this.
     #[inline(always)]
-    pub fn carry32(self, value: u32) -> u32 {
+    pub unsafe fn carry32(self, value: u32) -> u32 {
         match self {
             Self::Above(distance) => arch::read_lane_above(team_lanes(), value, distance),
             Self::TreeStep(distance) => arch::tree_step(team_lanes(), value, distance),
-            Self::WarpsToLanes => warps_to_lanes(value),
+            // SAFETY: the caller's promise, and the value fits a slot.
+            Self::WarpsToLanes => unsafe { warps_to_lanes(value) },
         }
     }
 
+    /// # Safety
+    /// All the threads on the route call this.
     #[inline(always)]
-    pub fn carry64(self, value: u64) -> u64 {
+    pub unsafe fn carry64(self, value: u64) -> u64 {
         match self {
             Self::Above(distance) => arch::read_lane_above64(team_lanes(), value, distance),
             Self::TreeStep(distance) => arch::tree_step64(team_lanes(), value, distance),
-            Self::WarpsToLanes => warps_to_lanes(value),
+            // SAFETY: the caller's promise, and the value fits a slot.
+            Self::WarpsToLanes => unsafe { warps_to_lanes(value) },
         }
     }
 }
@@ -85,11 +95,15 @@ fn team_lanes() -> u64 {
     if team == Team::Partial { team::lanes_in_my_warp(team.size()) } else { u64::MAX }
 }
 
+/// # Safety
+/// The whole team calls this, and a `T` fits in a `u64`.
 #[inline(always)]
-fn warps_to_lanes<T: Copy>(mut value: T) -> T {
+unsafe fn warps_to_lanes<T: Copy>(mut value: T) -> T {
     let (team, thread) = (team::outermost(), arch::thread_id());
+    // SAFETY: the kernel's start has set it.
+    let has_few = unsafe { HAS_FEW_WARPS.get() };
     let slots: *mut u64 =
-        if HAS_FEW_WARPS.get() { FEW_SLOTS.address().cast() } else { ALL_SLOTS.address().cast() };
+        if has_few { FEW_SLOTS.address().cast() } else { ALL_SLOTS.address().cast() };
     let slot = |warp: u32| slots.wrapping_add(warp as usize).cast::<T>();
     if arch::lane_of(thread) == 0 {
         // SAFETY: there is a slot for each warp, and a word fits in it.

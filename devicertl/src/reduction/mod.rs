@@ -5,30 +5,52 @@
 
 pub mod exchange;
 
-use crate::abi::types::{
-    BufferFunctions, Configuration, LaunchEnvironment, ReduceList, ShuffleAndReduce,
-};
-use crate::arch::{self, atomic};
-use crate::kernel;
+use crate::arch::{self, atomic, atomic::Atomic32};
+use crate::mode;
 use crate::team::{self, Team};
 use crate::team_state::{TeamCell, team_state};
+use abi::environment::{Configuration, LaunchEnvironment};
 use exchange::Route;
 
-team_state! {
-    static LAUNCH: TeamCell<*const LaunchEnvironment>;
+pub type Launch = LaunchEnvironment<Atomic32>;
+
+/// Pointers to a thread's copies of the reduction variables.
+pub type ReduceList = *mut ();
+/// Fetches the list of the lane `distance` higher; `lane` and `mode` decide whether it is combined.
+pub type ShuffleAndReduce = unsafe extern "C" fn(ReduceList, lane: i16, distance: i16, mode: i16);
+pub type SlotFunction = unsafe extern "C" fn(buffer: *mut u8, slot: u32, ReduceList);
+
+/// The buffer of a cross-team reduction, and the helpers that reach a slot of it.
+pub struct BufferFunctions {
+    pub base: *mut u8,
+    pub store: SlotFunction,
+    pub combine_and_store: SlotFunction,
+    pub load: SlotFunction,
+    pub load_and_combine: SlotFunction,
 }
 
-pub fn reset(configuration: &Configuration, launch: *const LaunchEnvironment) {
-    exchange::reset(configuration);
+team_state! {
+    static LAUNCH: TeamCell<*const Launch>;
+}
+
+/// # Safety
+/// The caller is the main thread, in `kernel::start`.
+pub unsafe fn reset(configuration: &Configuration, launch: *const Launch) {
+    // SAFETY: the caller's promise.
+    unsafe { exchange::reset(configuration) };
     // The test is constant in each kernel, and spares those that do not reduce.
     if configuration.reduction_bytes != 0 {
-        LAUNCH.set(launch);
+        // SAFETY: the other threads read it only after the kernel's first barrier.
+        unsafe { LAUNCH.set(launch) };
     }
 }
 
 /// Each launch has its own, so kernels that overlap in time share nothing.
-pub fn launch() -> &'static LaunchEnvironment {
-    // SAFETY: libomptarget passes one to every kernel with a cross-team reduction.
+///
+/// # Safety
+/// The kernel has a cross-team reduction.
+pub unsafe fn launch() -> &'static Launch {
+    // SAFETY: libomptarget passes one to every such kernel, whose start has stored it.
     unsafe { &*LAUNCH.get() }
 }
 
@@ -36,8 +58,11 @@ pub fn launch() -> &'static LaunchEnvironment {
 const UNROLLED_BYTES: u64 = 64;
 
 /// Returns true on the one thread whose `list` then holds the team's result.
+///
+/// # Safety
+/// `shuffle` is the compiler's helper for `list`, and the whole team calls this.
 #[inline(always)]
-pub fn within_team(list: ReduceList, bytes: u64, shuffle: ShuffleAndReduce) -> bool {
+pub unsafe fn within_team(list: ReduceList, bytes: u64, shuffle: ShuffleAndReduce) -> bool {
     let team = Team::current();
     if !team.may_have_peers() {
         return true;
@@ -48,14 +73,17 @@ pub fn within_team(list: ReduceList, bytes: u64, shuffle: ShuffleAndReduce) -> b
     // Once for each warp's threads, and again for the warps' results in the first warp.
     loop {
         if bytes <= UNROLLED_BYTES && values == arch::warp_size() {
-            within_full_warp(list, shuffle);
+            // SAFETY: the caller's promise; a warp takes each branch together.
+            unsafe { within_full_warp(list, shuffle) };
         } else {
-            within_warp(list, shuffle, values);
+            // SAFETY: the caller's promise; a warp takes each branch together.
+            unsafe { within_warp(list, shuffle, values) };
         }
         if warps == 1 {
             break;
         }
-        fetch(list, shuffle, Route::WarpsToLanes);
+        // SAFETY: this is the first round, in which no thread has left.
+        unsafe { fetch(list, shuffle, Route::WarpsToLanes) };
         if arch::thread_id() >= arch::warp_size() {
             break;
         }
@@ -64,10 +92,13 @@ pub fn within_team(list: ReduceList, bytes: u64, shuffle: ShuffleAndReduce) -> b
     arch::thread_id() == 0
 }
 
+/// # Safety
+/// `shuffle` is the compiler's helper for `list`, and the whole warp calls this.
 #[inline(always)]
-fn within_full_warp(list: ReduceList, shuffle: ShuffleAndReduce) {
+unsafe fn within_full_warp(list: ReduceList, shuffle: ShuffleAndReduce) {
     // A lane that has no part in a step is not read again, so it may as well combine too.
-    let step = |distance| combine(list, shuffle, Route::TreeStep(distance), true);
+    // SAFETY: the caller's promise.
+    let step = |distance| unsafe { combine(list, shuffle, Route::TreeStep(distance), true) };
     step(1);
     step(2);
     step(4);
@@ -79,30 +110,42 @@ fn within_full_warp(list: ReduceList, shuffle: ShuffleAndReduce) {
 }
 
 /// Leaves in lane 0 the combination of the warp's first `values` lanes, in their order.
+///
+/// # Safety
+/// `shuffle` is the compiler's helper for `list`, and the team's members in the warp call this.
 #[inline(always)]
-fn within_warp(list: ReduceList, shuffle: ShuffleAndReduce, values: u32) {
+unsafe fn within_warp(list: ReduceList, shuffle: ShuffleAndReduce, values: u32) {
     let lanes_from_mine = values.saturating_sub(arch::lane_of(arch::thread_id()));
     let mut distance = 1;
     while distance < values {
-        combine(list, shuffle, Route::Above(distance), distance < lanes_from_mine);
+        // SAFETY: the caller's promise.
+        unsafe { combine(list, shuffle, Route::Above(distance), distance < lanes_from_mine) };
         distance *= 2;
     }
 }
 
 /// Fetches a list along `route`, and combines it into `list` if it `is_wanted`.
+///
+/// # Safety
+/// `shuffle` is the compiler's helper for `list`, and all the threads on the route call this.
 #[inline(always)]
-fn combine(list: ReduceList, shuffle: ShuffleAndReduce, route: Route, is_wanted: bool) {
+unsafe fn combine(list: ReduceList, shuffle: ShuffleAndReduce, route: Route, is_wanted: bool) {
     /// In this mode the helper combines if the lane that it is told is even.
     const IF_EVEN: i16 = 2;
-    shuffle(list, i16::from(!is_wanted), route.encode(), IF_EVEN);
+    // SAFETY: the caller's promise.
+    unsafe { shuffle(list, i16::from(!is_wanted), route.encode(), IF_EVEN) };
 }
 
 /// Replaces `list` with the one that comes along `route`.
+///
+/// # Safety
+/// As for [`combine`].
 #[inline(always)]
-fn fetch(list: ReduceList, shuffle: ShuffleAndReduce, route: Route) {
+unsafe fn fetch(list: ReduceList, shuffle: ShuffleAndReduce, route: Route) {
     /// In this mode the helper copies if the lane that it is told is not below the distance.
     const COPY_IF_BEYOND: i16 = 1;
-    shuffle(list, route.encode(), route.encode(), COPY_IF_BEYOND);
+    // SAFETY: the caller's promise.
+    unsafe { shuffle(list, route.encode(), route.encode(), COPY_IF_BEYOND) };
 }
 
 /// Takes thread 0's `list` from each team. Returns true on the one thread of the kernel whose
@@ -110,22 +153,27 @@ fn fetch(list: ReduceList, shuffle: ShuffleAndReduce, route: Route) {
 ///
 /// Each team leaves its value in a slot, and the first warp of the last one to do so combines the
 /// slots. No barrier is needed, and the other warps are free to end.
+///
+/// # Safety
+/// The helpers are the compiler's for `list`, the buffer has `slots` slots, and every thread that
+/// runs the kernel's sequential part calls this once.
 #[inline(always)]
-pub fn across_teams(
+pub unsafe fn across_teams(
     list: ReduceList,
     shuffle: ShuffleAndReduce,
     buffer: &BufferFunctions,
     slots: u32,
 ) -> bool {
     // With a sequential part, other threads may have ended, or may share thread 0's variables.
-    let uses_warp = !kernel::has_sequential_part();
-    let lane = if kernel::is_spmd() { arch::thread_id() } else { 0 };
+    let uses_warp = !mode::has_sequential_part();
+    let lane = if mode::is_spmd() { arch::thread_id() } else { 0 };
     let lanes = if uses_warp { arch::block_size().min(arch::warp_size()) } else { 1 };
     if lane >= if uses_warp { arch::warp_size() } else { 1 } {
         return false;
     }
     let teams = arch::grid_size();
-    let mut finished = if lane == 0 { deposit(list, buffer, slots, teams) } else { 0 };
+    // SAFETY: the caller's promise, and one thread of each team is lane 0.
+    let mut finished = if lane == 0 { unsafe { deposit(list, buffer, slots, teams) } } else { 0 };
     if uses_warp {
         finished = arch::read_first_lane(u64::MAX, finished);
     }
@@ -139,33 +187,43 @@ pub fn across_teams(
 
     let used = teams.min(slots);
     if lane < used {
-        (buffer.load)(buffer.base, lane, list);
-        let mut slot = lane + lanes;
-        while slot < used {
-            (buffer.load_and_combine)(buffer.base, slot, list);
-            slot += lanes;
+        // SAFETY: every team has finished with these slots.
+        unsafe {
+            (buffer.load)(buffer.base, lane, list);
+            let mut slot = lane + lanes;
+            while slot < used {
+                (buffer.load_and_combine)(buffer.base, slot, list);
+                slot += lanes;
+            }
         }
     }
-    within_warp(list, shuffle, used.min(lanes));
+    // SAFETY: the whole first warp is here, or one lane with nothing to fetch.
+    unsafe { within_warp(list, shuffle, used.min(lanes)) };
     lane == 0
 }
 
 /// Returns how many teams have now deposited their value.
+///
+/// # Safety
+/// The arguments are those of [`across_teams`], and one thread of each team calls this.
 #[inline(always)]
-fn deposit(list: ReduceList, buffer: &BufferFunctions, slots: u32, teams: u32) -> u32 {
-    let launch = launch();
+unsafe fn deposit(list: ReduceList, buffer: &BufferFunctions, slots: u32, teams: u32) -> u32 {
+    // SAFETY: this is a cross-team reduction.
+    let launch = unsafe { launch() };
     // With a slot each, the order of combining is fixed. Otherwise teams take slots as they
     // arrive, so that none waits for a team that the GPU has yet to start.
     let ticket = if teams <= slots { arch::block_id() } else { launch.arrived.fetch_add(1) };
     let slot = ticket % slots;
     if slot == ticket {
-        (buffer.store)(buffer.base, slot, list);
+        // SAFETY: no other team has this ticket.
+        unsafe { (buffer.store)(buffer.base, slot, list) };
     } else {
         while launch.finished.load() < ticket - slot {
             arch::pause();
         }
         atomic::acquire_device();
-        (buffer.combine_and_store)(buffer.base, slot, list);
+        // SAFETY: the slot's earlier teams have finished, and its later ones wait.
+        unsafe { (buffer.combine_and_store)(buffer.base, slot, list) };
     }
     atomic::release_device();
     launch.finished.fetch_add(1) + 1

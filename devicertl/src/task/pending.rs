@@ -3,58 +3,50 @@
 //! They stay in a list, oldest first, of the task that created them, and its thread works through
 //! the list whenever it has to wait for tasks. Programs without `detach` lose all of this code.
 
-use super::Handle;
-use crate::abi::types::Dependence;
+use super::record::{self, Entry, header};
 use crate::arch::{self, atomic};
-use crate::{fault::fatal, feature::Feature, heap, scope, team::Team};
-use core::{cell::Cell, iter, slice};
+use crate::scope::{self, Pending};
+use crate::{fault::fatal, feature::Feature, heap, task_handle::Handle, team::Team};
+use abi::task::Dependence;
+use core::{iter, slice};
 
 pub static DETACH: Feature = Feature::new();
 
 /// Nothing can tell a slow event from one whose lane is stuck behind the waiter, except time.
-const PATIENCE_SECONDS: u64 = 20;
-
-#[derive(Default)]
-pub struct Pending {
-    first: Cell<Option<Handle>>,
-    open_groups: Cell<u32>,
-}
-
-#[derive(Default)]
-pub struct Entry {
-    next: Cell<Option<Handle>>,
-    is_deferred: Cell<bool>,
-    /// Left behind by a child, so neither `taskwait` nor the children's dependences concern it.
-    is_adopted: Cell<bool>,
-    /// How many taskgroups of the list's owner it is in.
-    groups: Cell<u32>,
-    /// A copy on the heap, unless it is empty.
-    dependences: Cell<&'static [Dependence]>,
-}
+const TIMEOUT_SECONDS: u64 = 20;
 
 fn entry(task: Handle) -> &'static Entry {
-    &task.header().waiting
+    &header(task).waiting
 }
 
 fn chain(first: Option<Handle>) -> impl Iterator<Item = Handle> {
     iter::successors(first, |&task| entry(task).next.get())
 }
 
-fn current() -> Option<&'static Pending> {
-    if DETACH.may_be_linked() { scope::current().map(|scope| &scope.pending) } else { None }
+fn current() -> Option<List<'static>> {
+    if DETACH.may_be_linked() { scope::current().map(|scope| List(&scope.pending)) } else { None }
 }
 
-impl Pending {
-    fn tasks(&self) -> impl Iterator<Item = Handle> {
-        chain(self.first.get())
+#[derive(Clone, Copy)]
+struct List<'a>(&'a Pending);
+
+impl List<'_> {
+    fn tasks(self) -> impl Iterator<Item = Handle> {
+        chain(self.0.first())
     }
 
-    fn append(&self, tasks: Handle) {
-        chain(Some(tasks)).for_each(|task| entry(task).groups.set(self.open_groups.get()));
-        self.tasks().last().map_or(&self.first, |last| &entry(last).next).set(Some(tasks));
+    /// # Safety
+    /// The list takes over `tasks` and those that follow it.
+    unsafe fn append(self, tasks: Handle) {
+        chain(Some(tasks)).for_each(|task| entry(task).groups.set(self.0.open_groups.get()));
+        // SAFETY: the caller's promise.
+        let head = unsafe { self.0.head() };
+        self.tasks().last().map_or(head, |last| &entry(last).next).set(Some(tasks));
     }
 
-    fn add(&self, task: Handle, dependences: [&[Dependence]; 2]) {
+    /// # Safety
+    /// The list takes over `task`, which the compiler has filled in.
+    unsafe fn add(self, task: Handle, dependences: [&[Dependence]; 2]) {
         let count = dependences[0].len() + dependences[1].len();
         if count != 0 {
             let copy = heap::allocate(count * size_of::<Dependence>()).cast::<Dependence>();
@@ -70,11 +62,12 @@ impl Pending {
                 slice::from_raw_parts(copy, count)
             });
         }
-        self.append(task);
+        // SAFETY: the caller's promise.
+        unsafe { self.append(task) };
     }
 
     /// Whether a task before `end` must complete first.
-    fn blocks(&self, wanted: &[Dependence], end: Option<Handle>) -> bool {
+    fn blocks(self, wanted: &[Dependence], end: Option<Handle>) -> bool {
         let is_adopted = end.is_some_and(|task| entry(task).is_adopted.get());
         let earlier = self.tasks().take_while(|&task| Some(task) != end);
         earlier.filter(|&task| entry(task).is_adopted.get() == is_adopted).any(|task| {
@@ -83,37 +76,41 @@ impl Pending {
         })
     }
 
-    fn blocks_any(&self, wanted: [&[Dependence]; 2]) -> bool {
+    fn blocks_any(self, wanted: [&[Dependence]; 2]) -> bool {
         self.blocks(wanted[0], None) || self.blocks(wanted[1], None)
     }
 
     /// Runs the tasks that are no longer blocked, and drops those that are complete.
-    fn advance(&self) {
-        let mut link = &self.first;
+    fn advance(self) {
+        // SAFETY: only the list's own tasks are put there.
+        let mut link = unsafe { self.0.head() };
         while let Some(task) = link.get() {
             let (entry, dependences) = (entry(task), entry(task).dependences.get());
             if entry.is_deferred.get() && !self.blocks(dependences, Some(task)) {
                 entry.is_deferred.set(false);
-                task.run(Team::current());
+                // SAFETY: a deferred task was filled in, and has not begun.
+                unsafe { run(task, Team::current()) };
             }
             if entry.is_deferred.get() || awaits_event(task) {
                 link = &entry.next;
                 continue;
             }
             link.set(entry.next.get());
-            if !dependences.is_empty() {
-                // SAFETY: `add` allocated the copy, and the task is off the list.
-                unsafe { heap::release(dependences.as_ptr().cast_mut().cast()) };
+            // SAFETY: the list owned the task and the copy that `add` made, and has let go of them.
+            unsafe {
+                if !dependences.is_empty() {
+                    heap::release(dependences.as_ptr().cast_mut().cast());
+                }
+                record::release(task);
             }
-            task.release();
         }
     }
 
-    fn advance_while(&self, must_wait: impl Fn() -> bool) {
+    fn advance_while(self, must_wait: impl Fn() -> bool) {
         let start = arch::clock();
         while must_wait() {
             self.advance();
-            if arch::clock() - start > PATIENCE_SECONDS * arch::device_environment().clock_frequency
+            if arch::clock() - start > TIMEOUT_SECONDS * arch::device_environment().clock_frequency
             {
                 fatal!(
                     "a detached task's event was not fulfilled in 20 seconds: fulfill it before ",
@@ -123,23 +120,36 @@ impl Pending {
             arch::pause();
         }
     }
+}
 
-    #[inline(always)]
-    pub fn finish_all(&self) {
-        if DETACH.may_be_linked() && self.first.get().is_some() {
-            self.advance_while(|| self.first.get().is_some());
-        }
+#[inline(always)]
+pub(super) fn finish_all(pending: &Pending) {
+    if DETACH.may_be_linked() && pending.first().is_some() {
+        List(pending).advance_while(|| pending.first().is_some());
     }
 }
 
 fn awaits_event(task: Handle) -> bool {
-    let awaits = task.header().awaits_event.load() != 0;
+    let awaits = header(task).awaits_event.load() != 0;
     atomic::acquire_device();
     awaits
 }
 
+/// # Safety
+/// The compiler has filled the task in, and it has not begun.
 #[inline(always)]
-pub(super) fn defer_if_blocked(task: Handle, dependences: [&[Dependence]; 2]) -> bool {
+pub(super) unsafe fn run(task: Handle, team: Team) {
+    record::begin(task);
+    header(task).has_more_parts.set(true);
+    // SAFETY: the caller's promise, and it is the current task now.
+    unsafe { record::end(task, team) };
+    adopt_children_of(task);
+}
+
+/// # Safety
+/// As for [`run`]. If the result is true, the caller does not use the task again.
+#[inline(always)]
+pub(super) unsafe fn defer_if_blocked(task: Handle, dependences: [&[Dependence]; 2]) -> bool {
     let Some(pending) = current() else { return false };
     if pending.blocks_any(dependences) {
         pending.advance();
@@ -147,29 +157,39 @@ pub(super) fn defer_if_blocked(task: Handle, dependences: [&[Dependence]; 2]) ->
     let is_blocked = pending.blocks_any(dependences);
     if is_blocked {
         entry(task).is_deferred.set(true);
-        pending.add(task, dependences);
+        // SAFETY: the caller's promise.
+        unsafe { pending.add(task, dependences) };
     }
     is_blocked
 }
 
-/// Frees a task that has run, unless it awaits its event.
+/// Frees a task, unless it awaits its event.
+///
+/// # Safety
+/// It has run, and the caller does not use it again.
 #[inline(always)]
-pub(super) fn retire(task: Handle, dependences: [&[Dependence]; 2]) {
-    if DETACH.may_be_linked() && awaits_event(task) {
-        scope::own().pending.add(task, dependences);
-    } else {
-        task.release();
+pub(super) unsafe fn retire(task: Handle, dependences: [&[Dependence]; 2]) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        if DETACH.may_be_linked() && awaits_event(task) {
+            List(&scope::own().pending).add(task, dependences);
+        } else {
+            record::release(task);
+        }
     }
 }
 
 /// Takes over the tasks that a finished child left behind.
 #[inline(always)]
-pub(super) fn adopt(orphans: &Pending) {
-    if DETACH.may_be_linked()
-        && let Some(first) = orphans.first.take()
-    {
-        chain(Some(first)).for_each(|task| entry(task).is_adopted.set(true));
-        scope::own().pending.append(first);
+pub(super) fn adopt_children_of(child: Handle) {
+    // SAFETY: the tasks move from one list to another.
+    unsafe {
+        if DETACH.may_be_linked()
+            && let Some(first) = header(child).scope.pending.head().take()
+        {
+            chain(Some(first)).for_each(|task| entry(task).is_adopted.set(true));
+            List(&scope::own().pending).append(first);
+        }
     }
 }
 
@@ -185,16 +205,16 @@ pub fn wait_for_children() {
 #[inline(always)]
 pub fn begin_group() {
     if let Some(pending) = current() {
-        pending.open_groups.update(|groups| groups + 1);
+        pending.0.open_groups.update(|groups| groups + 1);
     }
 }
 
 #[inline(always)]
 pub fn end_group() {
     if let Some(pending) = current() {
-        let groups = pending.open_groups.get();
+        let groups = pending.0.open_groups.get();
         pending.advance_while(|| pending.tasks().any(|task| entry(task).groups.get() >= groups));
-        pending.open_groups.set(groups.saturating_sub(1));
+        pending.0.open_groups.set(groups.saturating_sub(1));
     }
 }
 
@@ -202,7 +222,7 @@ pub fn end_group() {
 #[inline(always)]
 pub fn wait_for_all() {
     if let Some(pending) = current() {
-        pending.finish_all();
+        finish_all(pending.0);
     }
 }
 

@@ -1,9 +1,11 @@
 //! `taskloop`: copies a pattern task once for each chunk of the loop.
 
-use super::Handle;
-use crate::abi::types::TaskDuplicator;
-use crate::team::Team;
+use super::{lifecycle, record};
 use crate::workshare::partition::{self, Chunk, Space};
+use crate::{task_handle::Handle, team::Team};
+
+/// Constructs a task's private variables from the pattern's.
+pub type TaskDuplicator = unsafe extern "C" fn(task: Handle, pattern: Handle, is_last: i32);
 
 #[derive(Clone, Copy, Debug)]
 pub enum Split {
@@ -31,7 +33,8 @@ impl Split {
 }
 
 /// # Safety
-/// `bounds` point at the loop's bounds inside `pattern`.
+/// The compiler has filled `pattern` in, and does not use it again. `bounds` point at the loop's
+/// bounds inside it, and `duplicate` suits it.
 pub unsafe fn run(
     team: Team,
     pattern: Handle,
@@ -47,25 +50,31 @@ pub unsafe fn run(
     while !Space::is_empty(lower, upper, step)
         && let Some(chunk) = split.chunk(space.last, index)
     {
-        let task = copy_of(pattern);
+        // SAFETY: the pattern is filled in.
+        let task = unsafe { copy_of(pattern) };
         for (bound, iteration) in [(bounds[0], chunk.start), (bounds[1], chunk.end)] {
             // SAFETY: the copy has the pattern's layout.
             unsafe { same_field(bound, pattern, task).write(space.value(iteration) as i64) };
         }
         if let Some(duplicate) = duplicate {
-            duplicate(task.raw(), pattern.raw(), (chunk.end == space.last).into());
+            // SAFETY: the caller's promise.
+            unsafe { duplicate(task, pattern, (chunk.end == space.last).into()) };
         }
-        task.submit(team, [&[], &[]]);
+        // SAFETY: the copy is filled in now, and is not used again.
+        unsafe { lifecycle::submit(task, team, [&[], &[]]) };
         index += 1;
     }
     // The pattern's body never runs, but its private variables need their destructors.
-    pattern.begin();
-    pattern.complete(team);
+    record::begin(pattern);
+    // SAFETY: it is the current task now, and nothing uses it again.
+    unsafe { lifecycle::complete(pattern, team) };
 }
 
-fn copy_of(pattern: Handle) -> Handle {
-    let header = pattern.header();
-    let task = Handle::with_header(header.flags, header.bytes);
+/// # Safety
+/// The compiler has filled `pattern` in.
+unsafe fn copy_of(pattern: Handle) -> Handle {
+    let header = record::header(pattern);
+    let task = record::with_header(header.flags, header.bytes);
     // SAFETY: both have `header.bytes` bytes, which start with a `Task`.
     unsafe {
         task.raw().cast::<u8>().copy_from_nonoverlapping(pattern.raw().cast(), header.bytes);

@@ -3,7 +3,8 @@
 //! Flang neither marks an `ordered` loop nor lets lanes take turns at `critical`, as clang does.
 //! So these loops do both, in programs that contain such a construct.
 
-use super::{counter::Counter, this_team, this_thread};
+use super::counter::Counter;
+use super::workers::{this_team, this_thread};
 use crate::{arch, barrier, feature::Feature, lock, team, team::Team};
 
 pub static ORDERED: Feature = Feature::new();
@@ -12,7 +13,7 @@ pub static ORDERED: Feature = Feature::new();
 #[inline(always)]
 pub fn among_teams<C: Counter>(trips: C, team_chunk: C, body: impl Fn(C)) {
     let team = this_team();
-    each_dealt(C::ZERO, trips, team_chunk, team.number.into(), team.count.into(), body);
+    for_each_assigned(C::ZERO, trips, team_chunk, team.number.into(), team.count.into(), body);
 }
 
 /// `do`. Flang emits no barrier after the loop, whether or not it has `nowait`.
@@ -20,17 +21,19 @@ pub fn among_teams<C: Counter>(trips: C, team_chunk: C, body: impl Fn(C)) {
 pub fn among_threads<C: Counter>(trips: C, thread_chunk: C, body: impl Fn(C)) {
     let team = Team::current();
     let thread = this_thread(team);
-    team::expect_hidden_nesting();
+    team::HAS_HIDDEN_CALLS.raise();
     let (number, count) = (thread.number.into(), thread.count.into());
     if ORDERED.may_be_linked() && team.may_have_peers() {
-        each_dealt(C::ZERO, trips, C::ONE, C::ZERO, C::ONE, |iteration| {
+        for_each_assigned(C::ZERO, trips, C::ONE, C::ZERO, C::ONE, |iteration| {
             if iteration.over(thread_chunk).modulo(count) == number {
                 body(iteration);
             }
             barrier::wait(team);
         });
     } else {
-        each_dealt(C::ZERO, trips, thread_chunk, number, count, |at| taking_turns(|| body(at)));
+        for_each_assigned(C::ZERO, trips, thread_chunk, number, count, |at| {
+            taking_turns(|| body(at))
+        });
         if team.may_have_peers() {
             barrier::wait(team);
         }
@@ -41,7 +44,7 @@ pub fn among_threads<C: Counter>(trips: C, thread_chunk: C, body: impl Fn(C)) {
 #[inline(always)]
 pub fn among_all<C: Counter>(trips: C, team_chunk: C, thread_chunk: C, body: impl Fn(C)) {
     let (team, thread) = (this_team(), this_thread(Team::current()));
-    team::expect_hidden_nesting();
+    team::HAS_HIDDEN_CALLS.raise();
     let (number, count) = (C::from(thread.number), C::from(thread.count));
     let size = match team_chunk {
         size if size == C::ZERO => thread_chunk.max(C::ONE).saturating_mul(count),
@@ -50,14 +53,14 @@ pub fn among_all<C: Counter>(trips: C, team_chunk: C, thread_chunk: C, body: imp
     let mut start = size.saturating_mul(team.number.into());
     while start < trips {
         let end = start + size.min(trips - start);
-        each_dealt(start, end, thread_chunk, number, count, |at| taking_turns(|| body(at)));
+        for_each_assigned(start, end, thread_chunk, number, count, |at| taking_turns(|| body(at)));
         start = start.saturating_add(size.saturating_mul(team.count.into()));
     }
 }
 
-/// Visits those of `from..to` that worker `number` of `count` is dealt in chunks of `size`.
+/// Visits those of `from..to` that worker `number` of `count` is assigned in chunks of `size`.
 #[inline(always)]
-pub fn each_dealt<C: Counter>(
+pub fn for_each_assigned<C: Counter>(
     from: C,
     to: C,
     size: C,

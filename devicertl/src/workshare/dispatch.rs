@@ -2,16 +2,16 @@
 
 use super::counter::{Counter, Variable};
 use super::partition::{self, Chunk, Space, Worker};
-use super::{doacross, static_loop::Bounds, this_thread};
-use crate::abi::types::{RunSchedule, Schedule};
+use super::{doacross, static_loop::Bounds, workers::this_thread};
 use crate::arch::{self, atomic, atomic::Atomic32, atomic::Atomic64};
 use crate::team::Team;
 use crate::team_state::{PerThread, TeamCell, team_state};
-use crate::{barrier, icv, scope};
+use crate::{barrier, scope};
+use abi::schedule::{RunSchedule, Schedule};
 
 /// How a loop is cut into chunks.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Cut {
+enum Chunking {
     Fixed,
     Blocks,
     Guided,
@@ -19,7 +19,7 @@ enum Cut {
 
 /// How the chunks find their threads.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Deal {
+enum Assignment {
     FirstCome,
     RoundRobin,
     /// Round robin, each chunk starting when the one before has ended. That puts `ordered` regions
@@ -36,8 +36,8 @@ pub struct Loop<C: 'static> {
 }
 
 team_state! {
-    static CUT: TeamCell<Cut>;
-    static DEAL: TeamCell<Deal>;
+    static CHUNKING: TeamCell<Chunking>;
+    static ASSIGNMENT: TeamCell<Assignment>;
     static TURN_IS_TAKEN: TeamCell<bool>;
     static ROUNDS_DONE: PerThread<u64>;
 }
@@ -86,91 +86,99 @@ dispatched!(u32, Atomic32);
 dispatched!(u64, Atomic64);
 
 /// These teams cannot use the team state: an enclosing or enclosed loop may be using it.
-fn runs_solo(team: Team) -> bool {
+fn is_serialized(team: Team) -> bool {
     matches!(team, Team::Sequential | Team::Nested)
 }
 
+/// # Safety
+/// The whole team calls this.
 #[inline(always)]
-pub fn start<V>(team: Team, schedule: Schedule, lower: V, upper: V, step: i64, size: i64)
+pub unsafe fn start<V>(team: Team, schedule: Schedule, lower: V, upper: V, step: i64, size: i64)
 where
     V: Variable<Bits: Dispatched>,
 {
     let is_empty = Space::is_empty(lower, upper, step);
-    if runs_solo(team) {
+    if is_serialized(team) {
         let bounds = (lower.bits().into(), upper.bits().into());
-        return scope::own().solo_loop.set((!is_empty).then_some(bounds));
+        return scope::own().serialized_loop.set((!is_empty).then_some(bounds));
     }
-    let (cut, deal, size) = resolve(schedule, size);
+    let (chunking, assignment, size) = resolve(schedule, size);
     let space = Space::new(lower, upper, step);
 
     // With `nowait`, some threads may still be in the loop before.
     barrier::wait_for_team_state(team);
-    if deal == Deal::RoundRobin {
-        ROUNDS_DONE.mine().set(if is_empty { u64::MAX } else { 0 });
+    if assignment == Assignment::RoundRobin {
+        // SAFETY: the cell is this thread's own.
+        unsafe { ROUNDS_DONE.mine().set(if is_empty { u64::MAX } else { 0 }) };
     }
     if team.thread_number() == 0 {
         let state = V::Bits::state();
-        state.first.set(space.first);
-        state.step.set(space.step);
-        state.last.set(if is_empty { V::Bits::ZERO } else { space.last });
-        state.size.set(claim_size(deal, V::Bits::truncate(size), space.last));
-        V::Bits::set_next_chunk(u32::from(is_empty).into());
-        CUT.set(cut);
-        DEAL.set(deal);
-        TURN_IS_TAKEN.set(false);
+        // SAFETY: the other threads are between two barriers.
+        unsafe {
+            state.first.set(space.first);
+            state.step.set(space.step);
+            state.last.set(if is_empty { V::Bits::ZERO } else { space.last });
+            state.size.set(claim_size(assignment, V::Bits::truncate(size), space.last));
+            V::Bits::set_next_chunk(u32::from(is_empty).into());
+            CHUNKING.set(chunking);
+            ASSIGNMENT.set(assignment);
+            TURN_IS_TAKEN.set(false);
+        }
     }
     barrier::wait_for_team_state(team);
 }
 
 #[inline(always)]
-fn resolve(schedule: Schedule, size: i64) -> (Cut, Deal, u64) {
+fn resolve(schedule: Schedule, size: i64) -> (Chunking, Assignment, u64) {
     let (kind, size) = schedule.fixed_kind().map_or_else(
-        || {
-            (
-                icv::current().schedule & !RunSchedule::MONOTONIC,
-                icv::current().schedule_chunk.into(),
-            )
-        },
+        || (scope::icvs().schedule & !RunSchedule::MONOTONIC, scope::icvs().schedule_chunk.into()),
         |kind| (kind, if schedule.has_chunk() { size.max(1) as u64 } else { 0 }),
     );
-    let (cut, deal) = match kind {
-        RunSchedule::STATIC if size == 0 => (Cut::Blocks, Deal::RoundRobin),
-        RunSchedule::STATIC => (Cut::Fixed, Deal::RoundRobin),
-        RunSchedule::GUIDED => (Cut::Guided, Deal::FirstCome),
-        _ => (Cut::Fixed, Deal::FirstCome),
+    let (chunking, assignment) = match kind {
+        RunSchedule::STATIC if size == 0 => (Chunking::Blocks, Assignment::RoundRobin),
+        RunSchedule::STATIC => (Chunking::Fixed, Assignment::RoundRobin),
+        RunSchedule::GUIDED => (Chunking::Guided, Assignment::FirstCome),
+        _ => (Chunking::Fixed, Assignment::FirstCome),
     };
-    (cut, if schedule.is_ordered() { Deal::InTurn } else { deal }, size.max(1))
+    (chunking, if schedule.is_ordered() { Assignment::InTurn } else { assignment }, size.max(1))
 }
 
 /// Each thread claims one chunk too many, which must not wrap the counter. Claiming two chunks
 /// of one iteration at once is something that a thread is free to do.
 #[inline(always)]
-fn claim_size<C: Counter>(deal: Deal, size: C, last: C) -> C {
-    let could_wrap = deal == Deal::FirstCome && size == C::ONE && last > C::MAX >> 1;
+fn claim_size<C: Counter>(assignment: Assignment, size: C, last: C) -> C {
+    let could_wrap = assignment == Assignment::FirstCome && size == C::ONE && last > C::MAX >> 1;
     if could_wrap { size + size } else { size }
 }
 
 /// Puts the caller's next chunk in `bounds`, or returns false if there are no more.
+///
+/// # Safety
+/// The caller has started a loop of this type, and has not been told that it is over.
 #[inline(always)]
-pub fn next<V>(team: Team, bounds: Bounds<V>) -> bool
+pub unsafe fn next<V>(team: Team, bounds: Bounds<V>) -> bool
 where
     V: Variable<Bits: Dispatched>,
 {
     let value = |bits| V::from_bits(V::Bits::truncate(bits));
-    if runs_solo(team) {
-        let Some((lower, upper)) = scope::own().solo_loop.take() else { return false };
+    if is_serialized(team) {
+        let Some((lower, upper)) = scope::own().serialized_loop.take() else { return false };
         (*bounds.lower, *bounds.upper, *bounds.is_last) = (value(lower), value(upper), 1);
         return true;
     }
     let Some(worker) = doacross::restrict(team, this_thread(team)) else { return false };
-    let deal = DEAL.get();
-    let index = match deal {
-        Deal::FirstCome => V::Bits::claim_chunk(),
-        Deal::RoundRobin => next_in_rotation(worker),
-        Deal::InTurn => V::Bits::next_chunk(),
+    // SAFETY: `start` has set it.
+    let assignment = unsafe { ASSIGNMENT.get() };
+    let index = match assignment {
+        Assignment::FirstCome => V::Bits::claim_chunk(),
+        // SAFETY: the loop was started with this assignment.
+        Assignment::RoundRobin => unsafe { next_in_rotation(worker) },
+        Assignment::InTurn => V::Bits::next_chunk(),
     };
-    let chunk = chunk_at(index, worker);
-    if deal == Deal::InTurn && !take_turn(index, worker) {
+    // SAFETY: the caller's promise.
+    let chunk = unsafe { chunk_at(index, worker) };
+    // SAFETY: `index` is the chunk whose turn it is.
+    if assignment == Assignment::InTurn && !unsafe { take_turn(index, worker) } {
         // An empty chunk makes the compiled loop ask again.
         (*bounds.lower, *bounds.upper) = (value(1), value(0));
         return chunk.is_some();
@@ -178,7 +186,8 @@ where
     let Some(chunk) = chunk else { return false };
 
     let state = V::Bits::state();
-    let (first, step, last) = (state.first.get(), state.step.get(), state.last.get());
+    // SAFETY: `start` has set them.
+    let (first, step, last) = unsafe { (state.first.get(), state.step.get(), state.last.get()) };
     let space = Space { first, step, last, headroom: V::Bits::ZERO };
     *bounds.lower = V::from_bits(space.value(chunk.start));
     *bounds.upper = V::from_bits(space.value(chunk.end));
@@ -187,25 +196,36 @@ where
     true
 }
 
+/// # Safety
+/// As for [`next`].
 #[inline(always)]
-fn chunk_at<C: Dispatched>(index: C, worker: Worker) -> Option<Chunk<C>> {
-    let (last, size) = (C::state().last.get(), C::state().size.get());
-    match CUT.get() {
-        Cut::Fixed => partition::fixed(last, size, index),
-        Cut::Blocks => partition::block(last, worker.count.into(), index),
-        Cut::Guided => partition::guided(last, size, worker.count.into(), index),
+unsafe fn chunk_at<C: Dispatched>(index: C, worker: Worker) -> Option<Chunk<C>> {
+    // SAFETY: `start` has set them.
+    let (last, size, chunking) =
+        unsafe { (C::state().last.get(), C::state().size.get(), CHUNKING.get()) };
+    match chunking {
+        Chunking::Fixed => partition::fixed(last, size, index),
+        Chunking::Blocks => partition::block(last, worker.count.into(), index),
+        Chunking::Guided => partition::guided(last, size, worker.count.into(), index),
     }
 }
 
-fn next_in_rotation<C: Counter>(worker: Worker) -> C {
-    let round = ROUNDS_DONE.mine().get();
-    ROUNDS_DONE.mine().set(round.saturating_add(1));
+/// # Safety
+/// The caller is in a loop that was started as `RoundRobin`.
+unsafe fn next_in_rotation<C: Counter>(worker: Worker) -> C {
+    // SAFETY: `start` has set it.
+    let round = unsafe { ROUNDS_DONE.mine().get() };
+    // SAFETY: the cell is this thread's own.
+    unsafe { ROUNDS_DONE.mine().set(round.saturating_add(1)) };
     C::truncate(round).saturating_mul(worker.count.into()).saturating_add(worker.number.into())
 }
 
 /// Whether the caller should run chunk `index` now. Its owner comes here twice: to start it, and
 /// to pass the turn on.
-fn take_turn<C: Dispatched>(index: C, worker: Worker) -> bool {
+///
+/// # Safety
+/// The caller is in a loop, and has read `index` from its counter.
+unsafe fn take_turn<C: Dispatched>(index: C, worker: Worker) -> bool {
     if arch::lanes_in_lockstep() {
         // A convergent call keeps the optimizer from giving the waiting lanes a loop of their own.
         arch::sync_lanes(arch::active_lanes());
@@ -215,8 +235,10 @@ fn take_turn<C: Dispatched>(index: C, worker: Worker) -> bool {
         return false;
     }
     atomic::acquire_team();
-    let was_taken = TURN_IS_TAKEN.get();
-    TURN_IS_TAKEN.set(!was_taken);
+    // SAFETY: `start` has set it.
+    let was_taken = unsafe { TURN_IS_TAKEN.get() };
+    // SAFETY: only the chunk's owner is here, between the fences that pass the turn.
+    unsafe { TURN_IS_TAKEN.set(!was_taken) };
     if was_taken {
         atomic::release_team();
         C::set_next_chunk(index + C::ONE);

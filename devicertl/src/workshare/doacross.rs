@@ -1,28 +1,32 @@
 //! Doacross loops: `ordered(n)` with dependences between iterations, tracked with a bit each.
 
 use super::partition::Worker;
-use crate::abi::types::DoacrossDimension;
 use crate::arch::{self, atomic, atomic::Atomic32};
 use crate::team_state::{TeamCell, team_state};
 use crate::{barrier, fault::fatal, heap, team::Team};
+use abi::doacross::Dimension;
 use core::slice;
 
 team_state! {
     static IS_RUNNING: TeamCell<bool>;
     /// On the heap, and followed there by the bits.
-    static DIMENSIONS: TeamCell<*mut DoacrossDimension>;
+    static DIMENSIONS: TeamCell<*mut Dimension>;
     static RANK: TeamCell<usize>;
 }
 
-pub fn reset() {
-    IS_RUNNING.set(false);
+/// # Safety
+/// The caller is the main thread, in `kernel::start`.
+pub unsafe fn reset() {
+    // SAFETY: the other threads read it only after the kernel's first barrier.
+    unsafe { IS_RUNNING.set(false) };
 }
 
 /// A lane that waits for its neighbour would block it in lockstep. There, a doacross loop is
 /// shared among the first lanes of the warps, and the other lanes get `None`.
 #[inline(always)]
 pub fn restrict(team: Team, thread: Worker) -> Option<Worker> {
-    if !(team.may_have_peers() && IS_RUNNING.get() && arch::lanes_in_lockstep()) {
+    // SAFETY: the kernel's start has set it.
+    if !(team.may_have_peers() && unsafe { IS_RUNNING.get() } && arch::lanes_in_lockstep()) {
         return Some(thread);
     }
     let worker =
@@ -31,7 +35,10 @@ pub fn restrict(team: Team, thread: Worker) -> Option<Worker> {
 }
 
 /// A thread that is alone runs the iterations in order, and so has nothing to track.
-pub fn start(team: Team, dimensions: &[DoacrossDimension]) {
+///
+/// # Safety
+/// The whole team calls this.
+pub unsafe fn start(team: Team, dimensions: &[Dimension]) {
     if !team.may_have_peers() {
         return;
     }
@@ -40,37 +47,45 @@ pub fn start(team: Team, dimensions: &[DoacrossDimension]) {
         let iterations = dimensions.iter().fold(1, |all, next| next.count().saturating_mul(all));
         let bytes = size_of_val(dimensions) + iterations.div_ceil(32) as usize * 4;
         // SAFETY: the heap returns a block of the size asked for.
-        let block = unsafe { heap::zeroed(bytes, 1, heap::allocate) }.cast::<DoacrossDimension>();
+        let block = unsafe { heap::zeroed(bytes, 1, heap::allocate) }.cast::<Dimension>();
         for (index, &dimension) in dimensions.iter().enumerate().filter(|_| !block.is_null()) {
             // SAFETY: the block starts with room for the dimensions.
             unsafe { block.add(index).write(dimension) };
         }
-        DIMENSIONS.set(block);
-        RANK.set(dimensions.len());
-        IS_RUNNING.set(true);
+        // SAFETY: the other threads are between two barriers.
+        unsafe {
+            DIMENSIONS.set(block);
+            RANK.set(dimensions.len());
+            IS_RUNNING.set(true);
+        }
     }
     barrier::wait(team);
     // All threads stop together: AMDGPU runs a lone lane's trap only after its wave has gone on.
-    if DIMENSIONS.get().is_null() {
+    // SAFETY: thread 0 has just set it.
+    if unsafe { DIMENSIONS.get() }.is_null() {
         fatal!("the device heap has no room for a doacross loop's bits: enlarge the heap");
     }
 }
 
-pub fn finish(team: Team) {
+/// # Safety
+/// The whole team calls this, once after each `start`.
+pub unsafe fn finish(team: Team) {
     if !team.may_have_peers() {
         return;
     }
     barrier::wait(team);
     if team.thread_number() == 0 {
-        IS_RUNNING.set(false);
-        // SAFETY: `start` allocated it, and every thread has left the loop.
-        unsafe { heap::release(DIMENSIONS.get().cast()) };
+        // SAFETY: `start` allocated the block, and the other threads are between two barriers.
+        unsafe {
+            IS_RUNNING.set(false);
+            heap::release(DIMENSIONS.get().cast());
+        }
     }
     barrier::wait(team);
 }
 
 /// # Safety
-/// `iteration` has one number for each dimension of the running loop.
+/// A loop is running, and `iteration` has one number for each of its dimensions.
 pub unsafe fn wait(team: Team, iteration: *const i64) {
     // SAFETY: the caller's promise.
     if let Some((word, bit)) = unsafe { bit_of(team, iteration) } {
@@ -92,11 +107,15 @@ pub unsafe fn post(team: Team, iteration: *const i64) {
 }
 
 /// `None` for an iteration outside the loop, which nothing waits for.
+///
+/// # Safety
+/// As for `wait`.
 unsafe fn bit_of(team: Team, iteration: *const i64) -> Option<(&'static Atomic32, u32)> {
     if !team.may_have_peers() {
         return None;
     }
-    let (block, rank) = (DIMENSIONS.get(), RANK.get());
+    // SAFETY: `start` has set them.
+    let (block, rank) = unsafe { (DIMENSIONS.get(), RANK.get()) };
     // SAFETY: `start` stored `rank` dimensions, and the caller has as many numbers.
     let (dimensions, numbers) =
         unsafe { (slice::from_raw_parts(block, rank), slice::from_raw_parts(iteration, rank)) };

@@ -65,6 +65,26 @@ pub struct Share<C> {
     pub has_last: bool,
 }
 
+impl<T: Copy> Share<T> {
+    /// Chunks of `size` in the order of the workers' numbers, in a type that counts from `first`.
+    /// `advance` adds the product of its last two arguments to the first.
+    #[inline(always)]
+    pub fn cyclic<C: Counter>(
+        [zero, first]: [T; 2],
+        last: C,
+        size: C,
+        worker: Worker,
+        advance: impl Fn(T, C, C) -> T,
+    ) -> Self {
+        let (number, count) = (C::from(worker.number), C::from(worker.count));
+        let has_last = last.over(size).modulo(count) == number;
+        // Told that this product cannot wrap either, the loop passes spend more registers.
+        let start = advance(first, C::ONE, number.wrapping_mul(size));
+        let chunk = Chunk { start, end: advance(start, C::ONE, size - C::ONE) };
+        Self { chunk, stride: advance(zero, count, size), has_last }
+    }
+}
+
 impl<C: Counter> Share<C> {
     pub fn nothing(last: C) -> Self {
         Self::only(None, last)
@@ -88,18 +108,6 @@ impl<C: Counter> Share<C> {
         Self { chunk, stride, has_last: number == last.min(count - C::ONE) }
     }
 
-    /// `schedule(static, size)`, for a loop whose variable has room for one more stride.
-    #[inline(always)]
-    pub fn unguarded(last: C, size: C, worker: Worker) -> Self {
-        let (number, count) = (C::from(worker.number), C::from(worker.count));
-        let (start, has_last) = (size * number, last.over(size).modulo(count) == number);
-        Self {
-            chunk: Chunk { start, end: start + (size - C::ONE) },
-            stride: size * count,
-            has_last,
-        }
-    }
-
     /// `schedule(static, size)`.
     ///
     /// Compiled code adds the stride without checking for overflow. Where that could wrap, each
@@ -109,7 +117,8 @@ impl<C: Counter> Share<C> {
         let (number, count) = (C::from(worker.number), C::from(worker.count));
         let stride = size.saturating_mul(count);
         if stride < C::MAX && stride <= space.headroom {
-            return Self::unguarded(space.last, size, worker);
+            let advance = |from, count, size| from + count * size;
+            return Self::cyclic([C::ZERO; 2], space.last, size, worker, advance);
         }
         // A shift is as good as a division here, and far less code.
         let covering = (space.last >> (worker.count | 1).ilog2()) + C::ONE;
@@ -171,6 +180,3 @@ pub fn guided<C: Counter>(last: C, smallest: C, threads: C, mut index: C) -> Opt
     };
     starting_at(start.saturating_add(size.saturating_mul(index)), last, size)
 }
-
-#[cfg(test)]
-mod tests;

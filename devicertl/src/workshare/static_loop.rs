@@ -1,9 +1,11 @@
 //! Static schedules, for which one call tells a worker all its iterations.
 
 use super::counter::{Counter, Variable};
-use super::partition::{Share, Space, Worker};
-use super::{doacross, this_team, this_thread};
-use crate::{abi::types::Schedule, arch, team::Team};
+use super::doacross;
+use super::partition::{Chunk, Share, Space, Worker};
+use super::workers::{this_team, this_thread};
+use crate::{arch, team::Team};
+use abi::schedule::Schedule;
 
 /// The compiled loop's variables. The bounds come in as the whole loop's.
 pub struct Bounds<'a, V> {
@@ -13,8 +15,25 @@ pub struct Bounds<'a, V> {
     pub stride: &'a mut V,
 }
 
+impl<V: Variable> Bounds<'_, V> {
+    #[inline(always)]
+    fn set(self, share: Share<V>) {
+        *self.is_last = share.has_last.into();
+        (*self.lower, *self.upper, *self.stride) =
+            (share.chunk.start, share.chunk.end, share.stride);
+    }
+}
+
+/// # Safety
+/// A loop with a constant chunk of at most 1024 has room in `V` for one stride past its end.
 #[inline(always)]
-pub fn share<V: Variable>(team: Team, schedule: Schedule, bounds: Bounds<V>, step: i64, size: i64) {
+pub unsafe fn share<V: Variable>(
+    team: Team,
+    schedule: Schedule,
+    bounds: Bounds<V>,
+    step: i64,
+    size: i64,
+) {
     let worker = if schedule.is_distribute() {
         Some(this_team())
     } else {
@@ -23,12 +42,16 @@ pub fn share<V: Variable>(team: Team, schedule: Schedule, bounds: Bounds<V>, ste
     // The guard would be half the code of a small kernel. With the default chunks only a loop of
     // nearly 2^31 iterations needs it, so optimized kernels go without: see docs/runtime.md.
     let is_usual = arch::is_constant(size as u32) && size <= arch::MAX_BLOCK_SIZE as i64;
-    narrow(worker, schedule, bounds, step, size, !is_usual || cfg!(devicertl_debug));
+    // SAFETY: the caller's promise.
+    unsafe { narrow(worker, schedule, bounds, step, size, !is_usual || cfg!(devicertl_debug)) };
 }
 
 /// Narrows `bounds` to the first chunk of `worker`, or to nothing.
+///
+/// # Safety
+/// Without `guard_overflow`, `V` has room for one stride past the loop's end.
 #[inline(always)]
-pub fn narrow<V: Variable>(
+pub unsafe fn narrow<V: Variable>(
     worker: Option<Worker>,
     schedule: Schedule,
     bounds: Bounds<V>,
@@ -46,23 +69,20 @@ pub fn narrow<V: Variable>(
         }
         Some(worker) if !schedule.has_chunk() => Share::block(space.last, worker),
         Some(worker) if !guard_overflow && step == 1 => {
-            *bounds.is_last = Share::unguarded(space.last, size, worker).has_last.into();
-            // SAFETY: these are at most one stride past the end, which the compiled loop's own
-            // additions already take to fit.
-            unsafe {
-                *bounds.lower = bounds.lower.advance(worker.number.into(), size);
-                *bounds.upper = bounds.lower.advance(V::Bits::ONE, size - V::Bits::ONE);
-                *bounds.stride = V::from_bits(V::Bits::ZERO).advance(worker.count.into(), size);
-            }
-            return;
+            // SAFETY: no result is more than one stride past the end.
+            let advance = |from: V, count, size| unsafe { from.advance(count, size) };
+            let origins = [V::from_bits(V::Bits::ZERO), *bounds.lower];
+            return bounds.set(Share::cyclic(origins, space.last, size, worker, advance));
         }
         Some(worker) if size == V::Bits::ONE && !schedule.is_distribute() => {
             Share::one_by_one(&space, worker)
         }
         Some(worker) => Share::round_robin(&space, size, worker),
     };
-    *bounds.is_last = share.has_last.into();
-    *bounds.lower = V::from_bits(space.value(share.chunk.start));
-    *bounds.upper = V::from_bits(space.value(share.chunk.end));
-    *bounds.stride = V::from_bits(share.stride.wrapping_mul(space.step));
+    let value = |iteration| V::from_bits(space.value(iteration));
+    bounds.set(Share {
+        chunk: Chunk { start: value(share.chunk.start), end: value(share.chunk.end) },
+        stride: V::from_bits(share.stride.wrapping_mul(space.step)),
+        has_last: share.has_last,
+    });
 }

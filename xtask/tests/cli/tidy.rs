@@ -22,7 +22,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("llvm", &[]),
     ("abi", &[]),
     ("rewrite", &["abi", "llvm", "targets"]),
-    ("devicertl", &[]),
+    ("devicertl", &["abi"]),
     ("stand-in", &[]),
 ];
 

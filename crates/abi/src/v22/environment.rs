@@ -13,6 +13,22 @@ pub struct DeviceEnvironment {
     pub hardware_parallelism: u64,
 }
 
+/// One row of the table at `indirect_call_table`, which is sorted by `host`.
+#[repr(C)]
+pub struct IndirectCall {
+    pub host: usize,
+    pub device: usize,
+}
+
+/// Made afresh for each launch of a kernel with a cross-team reduction, with both counts zero.
+/// A `Counter` is a 32-bit integer.
+#[repr(C)]
+pub struct LaunchEnvironment<Counter> {
+    pub finished: Counter,
+    pub arrived: Counter,
+    pub reduction_buffer: *mut u8,
+}
+
 /// An `ident_t`: the source location that starts most calls.
 pub type Location = *const ();
 

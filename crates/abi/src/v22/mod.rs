@@ -1,7 +1,10 @@
 //! The ABI of clang, flang and libomptarget 22.
 
+pub mod allocator;
+pub mod doacross;
 pub mod entry;
 pub mod environment;
 pub mod kernel_name;
 pub mod offload;
 pub mod schedule;
+pub mod task;

@@ -22,14 +22,18 @@ const COMMON_FLAGS: &[&str] = &[
     "-Csymbol-mangling-version=v0",
 ];
 
-const CORE_FLAGS: &[&str] = &[
+/// For `core` and the ABI's crate.
+const LIBRARY_FLAGS: &[&str] = &[
     "--emit=metadata",
     "-Zalways-encode-mir",
     // With no object code to call, the runtime has to be able to instantiate any function itself.
     "-Zcross-crate-inline-threshold=always",
-    "-Zforce-unstable-if-unmarked",
-    "--cap-lints=allow",
 ];
+
+const CORE_FLAGS: &[&str] = &["-Zforce-unstable-if-unmarked", "--cap-lints=allow"];
+
+const ABI_METADATA: &str = "libabi.rmeta";
+const LINTS: &[&str] = &["-Dwarnings", "-Dclippy::undocumented_unsafe_blocks"];
 
 const RUNTIME_FLAGS: &[&str] = &[
     "--crate-name=devicertl",
@@ -58,7 +62,8 @@ impl Compiler<'_> {
     /// The sysroot with `core` for the family, which is compiled if the cache lacks it.
     pub fn sysroot(&self) -> Result<PathBuf> {
         let (triple, cpu) = (self.family.triple(), &self.family.description().rustc_cpu);
-        let key = (&self.rust.version, triple, cpu, COMMON_FLAGS, CORE_FLAGS, COMPILER_BUILTINS);
+        let flags = (COMMON_FLAGS, LIBRARY_FLAGS, CORE_FLAGS);
+        let key = (&self.rust.version, triple, cpu, flags, COMPILER_BUILTINS);
         self.cache.folder(&files::sha256_of(&key), |sysroot| {
             self.rust.add_source(self.observer)?;
             self.observer.step(self.family, "Compiling", "Rust's core library (only once)");
@@ -66,7 +71,8 @@ impl Compiler<'_> {
             files::create_folder(&libraries)?;
             let shell = Shell::new()?;
             let rustc = |name: &str| {
-                let command = self.command(&shell, "rustc", sysroot).args(CORE_FLAGS);
+                let command =
+                    self.command(&shell, "rustc", sysroot).args(LIBRARY_FLAGS).args(CORE_FLAGS);
                 let command = command.arg(remap(&self.rust.library_source(), "library"));
                 command.args(["--crate-name", name, "--out-dir"]).arg(&libraries)
             };
@@ -80,6 +86,7 @@ impl Compiler<'_> {
     pub fn compile(&self, sysroot: &Path, folder: &Path, output: &Path) -> Result<()> {
         let shell = Shell::new()?;
         shell.change_dir(folder);
+        self.observer.run(self.on_abi(&shell, "rustc", sysroot))?;
         let rustc = self.on_runtime(&shell, "rustc", sysroot);
         self.observer.run(rustc.args(["--emit=llvm-bc", "-o"]).arg(output)).map(drop)
     }
@@ -88,14 +95,20 @@ impl Compiler<'_> {
     pub fn lint(&self, sysroot: &Path, folder: &Path) -> Result<()> {
         let shell = Shell::new()?;
         shell.change_dir(folder);
+        self.observer.run(self.on_abi(&shell, "clippy-driver", sysroot).args(LINTS))?;
         let clippy = self.on_runtime(&shell, "clippy-driver", sysroot);
-        let lints = ["--emit=metadata", "-Dwarnings", "-Dclippy::undocumented_unsafe_blocks"];
-        self.observer.run(clippy.args(lints)).map(drop)
+        self.observer.run(clippy.arg("--emit=metadata").args(LINTS)).map(drop)
+    }
+
+    fn on_abi<'s>(&self, shell: &'s Shell, tool: &str, sysroot: &Path) -> Cmd<'s> {
+        let command = self.command(shell, tool, sysroot).args(LIBRARY_FLAGS);
+        command.args(["--crate-name=abi", "-o", ABI_METADATA, Sources::ABI_ROOT])
     }
 
     fn on_runtime<'s>(&self, shell: &'s Shell, tool: &str, sysroot: &Path) -> Cmd<'s> {
         self.command(shell, tool, sysroot)
             .args(RUNTIME_FLAGS)
+            .arg(format!("--extern=abi={ABI_METADATA}"))
             .args(self.debug.then_some("--cfg=devicertl_debug"))
             .env("DEVICERTL_SCRATCHPAD_BYTES", self.sizes.scratchpad_bytes.to_string())
             .env("DEVICERTL_HEAP_BYTES", self.sizes.heap_bytes.to_string())

@@ -50,6 +50,8 @@ pub(crate) struct Sources(BTreeMap<String, String>);
 
 impl Sources {
     pub const CRATE_ROOT: &str = "devicertl/src/lib.rs";
+    /// The one crate that the runtime depends on.
+    pub const ABI_ROOT: &str = "crates/abi/src/lib.rs";
     pub const EXPORT_LIST: &str = "devicertl/exports.txt";
     /// Where a release archive has them. The copy in a debug build of the tool may be older.
     pub const RELEASE_FOLDER: &str = "share/devicertl/sources";

@@ -2,7 +2,8 @@
 
 use std::{collections::BTreeMap, fs, io, path::Path};
 
-pub const PARTS: [&str; 3] = ["devicertl/src", "devicertl/exports.txt", "targets/shims"];
+pub const PARTS: [&str; 4] =
+    ["devicertl/src", "crates/abi/src", "devicertl/exports.txt", "targets/shims"];
 
 /// The text of each source, by its path from `root`.
 pub fn read(root: &Path) -> io::Result<BTreeMap<String, String>> {

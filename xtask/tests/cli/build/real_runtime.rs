@@ -13,7 +13,7 @@ const QUICK: [&str; 4] = ["--set", "optimize.opt-level=1", "--set", "optimize.at
 /// A folder that the tool takes for a checkout of its own.
 fn copy_of_checkout() -> Project {
     let project = Project::answer();
-    for part in ["devicertl", "targets"] {
+    for part in ["devicertl", "crates/abi", "targets"] {
         for (name, bytes) in contents(&support::root().join(part)) {
             project.write(Path::new(part).join(name).to_str().unwrap(), bytes);
         }

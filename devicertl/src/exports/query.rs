@@ -1,15 +1,15 @@
 //! The routines of `omp.h` that read and set the execution environment.
 
-use super::types::RunSchedule;
 use crate::icv::{self, SUPPORTED_ACTIVE_LEVELS};
 use crate::scope::{self, TaskKind};
-use crate::{arch, fault::fatal, kernel, team, team::Team};
+use crate::{arch, fault::fatal, mode, team, team::Team};
+use abi::schedule::RunSchedule;
 use core::ffi::c_char;
 
 exports! {
     fn omp_get_thread_num() -> u32 { Team::current().thread_number() }
     fn omp_get_num_threads() -> u32 { Team::current().size() }
-    fn omp_get_thread_limit() -> u32 { kernel::thread_limit() }
+    fn omp_get_thread_limit() -> u32 { mode::thread_limit() }
     fn omp_get_num_procs() -> u32 { arch::block_size() }
     fn omp_get_level() -> u32 { team::level() }
     fn omp_get_active_level() -> u32 { team::is_active().into() }
@@ -27,29 +27,29 @@ exports! {
     fn omp_get_max_task_priority() -> i32 { 0 }
     fn omp_get_cancellation() -> i32 { 0 }
 
-    fn omp_set_num_threads(threads: i32) { icv::update(|icvs| icvs.num_threads = threads.max(1) as u32) }
+    fn omp_set_num_threads(threads: i32) { scope::update_icvs(|icvs| icvs.num_threads = threads.max(1) as u32) }
     fn omp_get_max_threads() -> u32 {
-        match icv::current().num_threads {
-            0 => kernel::thread_limit(),
+        match scope::icvs().num_threads {
+            0 => mode::thread_limit(),
             threads => threads,
         }
     }
-    fn omp_set_dynamic(dynamic: i32) { icv::update(|icvs| icvs.dynamic = dynamic != 0) }
-    fn omp_get_dynamic() -> i32 { icv::current().dynamic.into() }
+    fn omp_set_dynamic(dynamic: i32) { scope::update_icvs(|icvs| icvs.dynamic = dynamic != 0) }
+    fn omp_get_dynamic() -> i32 { scope::icvs().dynamic.into() }
     fn omp_get_supported_active_levels() -> i32 { SUPPORTED_ACTIVE_LEVELS.into() }
     fn omp_set_max_active_levels(levels: i32) {
         if levels >= 0 {
             let levels = levels.min(SUPPORTED_ACTIVE_LEVELS.into()) as u8;
-            icv::update(|icvs| icvs.max_active_levels = levels)
+            scope::update_icvs(|icvs| icvs.max_active_levels = levels)
         }
     }
-    fn omp_get_max_active_levels() -> i32 { icv::current().max_active_levels.into() }
+    fn omp_get_max_active_levels() -> i32 { scope::icvs().max_active_levels.into() }
     fn omp_set_nested(nested: i32) {
         if nested != 0 {
-            icv::update(|icvs| icvs.max_active_levels = SUPPORTED_ACTIVE_LEVELS)
+            scope::update_icvs(|icvs| icvs.max_active_levels = SUPPORTED_ACTIVE_LEVELS)
         }
     }
-    fn omp_get_nested() -> i32 { (icv::current().max_active_levels > 1).into() }
+    fn omp_get_nested() -> i32 { (scope::icvs().max_active_levels > 1).into() }
     fn omp_set_schedule(schedule: u32, chunk: i32) {
         let default_chunk = match schedule & !RunSchedule::MONOTONIC {
             RunSchedule::STATIC => 0,
@@ -57,10 +57,10 @@ exports! {
             _ => fatal!("omp_set_schedule: the kind is not static, dynamic, guided or auto"),
         };
         let chunk = if chunk > 0 { chunk as u32 } else { default_chunk };
-        icv::update(|icvs| (icvs.schedule, icvs.schedule_chunk) = (schedule, chunk))
+        scope::update_icvs(|icvs| (icvs.schedule, icvs.schedule_chunk) = (schedule, chunk))
     }
     fn omp_get_schedule(schedule: &mut u32, chunk: &mut u32) {
-        (*schedule, *chunk) = (icv::current().schedule, icv::current().schedule_chunk)
+        (*schedule, *chunk) = (scope::icvs().schedule, scope::icvs().schedule_chunk)
     }
     fn omp_set_num_teams(teams: i32) { icv::NUM_TEAMS.store(teams.max(1) as u32) }
     fn omp_get_max_teams() -> u32 { icv::NUM_TEAMS.load() }
@@ -80,8 +80,8 @@ exports! {
     fn omp_get_device_num() -> i32 { arch::device_environment().device_number }
     fn omp_get_num_devices() -> i32 { arch::device_environment().device_count }
     fn omp_get_initial_device() -> i32 { arch::device_environment().device_count }
-    fn omp_set_default_device(device: i32) { icv::update(|icvs| icvs.default_device = device.into()) }
-    fn omp_get_default_device() -> i32 { icv::default_device() }
+    fn omp_set_default_device(device: i32) { scope::update_icvs(|icvs| icvs.default_device = device.into()) }
+    fn omp_get_default_device() -> i32 { scope::icvs().default_device() }
     // Only the host knows the identifiers, so these give the answers for an unknown device.
     fn omp_get_uid_from_device(_device: i32) -> *const c_char { core::ptr::null() }
     fn omp_get_device_from_uid(_uid: *const c_char) -> i32 {

@@ -1,4 +1,4 @@
-//! Chooses where the search for a free run starts.
+//! Next fit: chooses where the search for a free run starts.
 //!
 //! Every request draws a ticket that follows the one before it, so that concurrent requests try
 //! different granules and nearly always succeed at once. Tickets wrap in a window of about twice
@@ -12,9 +12,9 @@ const LARGE: u32 = 1 << 11;
 /// The next ticket (high half) and the live granules (low half), so that one atomic addition
 /// moves both. They only steer the search: no value of theirs makes it wrong.
 #[derive(Clone, Copy)]
-pub struct Traffic(pub u64);
+pub struct NextFit(pub u64);
 
-impl Traffic {
+impl NextFit {
     /// What to add on a request for `count` granules.
     pub fn request(count: u32) -> u64 {
         Self::skip(count) | u64::from(count)
@@ -45,22 +45,22 @@ mod tests {
 
     #[test]
     fn successive_requests_do_not_overlap_while_the_heap_grows() {
-        let (mut traffic, mut end) = (Traffic(0), 0);
+        let (mut next_fit, mut end) = (NextFit(0), 0);
         for count in (1..LARGE).step_by(7) {
-            assert_eq!(traffic.hint(count), end);
-            traffic.0 += Traffic::request(count);
+            assert_eq!(next_fit.hint(count), end);
+            next_fit.0 += NextFit::request(count);
             end += count;
         }
     }
 
     #[test]
     fn short_lived_blocks_stay_low_in_the_heap() {
-        let mut traffic = Traffic(u64::MAX << 40);
+        let mut next_fit = NextFit(u64::MAX << 40);
         for _ in 0..100_000 {
-            assert!(traffic.hint(129) < 2 * LEAST_WINDOW);
-            traffic.0 = traffic.0.wrapping_add(Traffic::request(129));
-            traffic.0 = traffic.0.wrapping_add(Traffic::give_back(129));
+            assert!(next_fit.hint(129) < 2 * LEAST_WINDOW);
+            next_fit.0 = next_fit.0.wrapping_add(NextFit::request(129));
+            next_fit.0 = next_fit.0.wrapping_add(NextFit::give_back(129));
         }
-        assert_eq!(traffic.0 as u32, 0);
+        assert_eq!(next_fit.0 as u32, 0);
     }
 }

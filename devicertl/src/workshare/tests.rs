@@ -1,17 +1,13 @@
 //! Replays the loops that clang compiles, and checks that each iteration runs exactly once.
 
-use super::{Chunk, Worker, block, fixed, guided};
-use crate::abi::types::Schedule;
-use crate::workshare::callback_loop::each_dealt;
-use crate::workshare::counter::{Counter, Variable};
-use crate::workshare::static_loop::{Bounds, narrow};
+use super::callback_loop::for_each_assigned;
+use super::counter::{Counter, Variable};
+use super::partition::{Chunk, Worker, block, fixed, guided};
+use super::static_loop::{Bounds, narrow};
+use abi::schedule::Schedule;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-const STATIC_CHUNKED: Schedule = Schedule(33);
-const STATIC: Schedule = Schedule(34);
-const DISTRIBUTE_CHUNKED: Schedule = Schedule(91);
-const DISTRIBUTE: Schedule = Schedule(92);
 /// The most chunks that one loop is replayed with.
 const MAX_CHUNKS: i128 = 3000;
 
@@ -54,7 +50,8 @@ fn replay<V: Int>(
     let (mut is_last, mut lower, mut upper, mut stride) = (0, V::wrap(from), V::wrap(to), V::MIN);
     let bounds =
         Bounds { is_last: &mut is_last, lower: &mut lower, upper: &mut upper, stride: &mut stride };
-    narrow(Some(worker), schedule, bounds, step, size, true);
+    // SAFETY: the guard is on.
+    unsafe { narrow(Some(worker), schedule, bounds, step, size, true) };
     let sign = i128::from(step.signum());
     let mut chunks = Vec::new();
     loop {
@@ -117,13 +114,15 @@ impl Case {
         let (bounds, last, size) = case.fit::<V>();
         let mut trace = Trace::default();
         for team in workers(self.teams) {
-            let (chunks, team_is_last) = replay::<V>(team, DISTRIBUTE_CHUNKED, bounds, 1, size);
+            let (chunks, team_is_last) =
+                replay::<V>(team, Schedule::DISTRIBUTE_CHUNKED, bounds, 1, size);
             for (&(from, to), thread) in pairs(&chunks, self.threads.min(70)) {
                 let (mut is_last, mut at, mut upper, mut stride) =
                     (0, V::wrap(from), V::wrap(to), V::MIN);
                 let (lower, upper) = (&mut at, &mut upper);
                 let inner = Bounds { is_last: &mut is_last, lower, upper, stride: &mut stride };
-                narrow(Some(thread), STATIC_CHUNKED, inner, 1, 1, true);
+                // SAFETY: the guard is on.
+                unsafe { narrow(Some(thread), Schedule::STATIC_CHUNKED, inner, 1, 1, true) };
                 while at.into() <= to {
                     let number = at.into() - bounds.0;
                     assert!(trace.runs.len() as i128 <= last, "the loop does not end");
@@ -139,7 +138,12 @@ impl Case {
     }
 
     fn check_static<V: Int>(&self) {
-        for schedule in [STATIC, STATIC_CHUNKED, DISTRIBUTE, DISTRIBUTE_CHUNKED] {
+        for schedule in [
+            Schedule::STATIC,
+            Schedule::STATIC_CHUNKED,
+            Schedule::DISTRIBUTE,
+            Schedule::DISTRIBUTE_CHUNKED,
+        ] {
             self.check_one_level::<V>(schedule);
         }
         self.check_combined::<V>();
@@ -151,8 +155,8 @@ impl Case {
         let number = |value: u64| V::Bits::truncate(value);
         let (last_bits, size, threads) =
             (number(last as u64), number(size as u64), V::Bits::from(self.threads));
-        type Cut<'a, C> = &'a dyn Fn(C) -> Option<Chunk<C>>;
-        let cuts: [Cut<V::Bits>; 3] = [
+        type Chunking<'a, C> = &'a dyn Fn(C) -> Option<Chunk<C>>;
+        let cuts: [Chunking<V::Bits>; 3] = [
             &|index| fixed(last_bits, size, index),
             &|index| block(last_bits, threads, index),
             &|index| guided(last_bits, size, threads, index),
@@ -174,7 +178,7 @@ impl Case {
         let from = to - C::truncate(last + 1);
         let mut trace = Trace { flagged_ends: vec![last.into()], ..Trace::default() };
         for Worker { number, count } in workers(self.threads) {
-            each_dealt(from, to, size, number.into(), count.into(), |at| {
+            for_each_assigned(from, to, size, number.into(), count.into(), |at| {
                 let at = i128::from((at - from).into());
                 trace.runs.push((at, at));
             });
@@ -245,12 +249,12 @@ proptest! {
 #[test]
 fn chunks_go_to_threads_in_round_robin_order() {
     let (chunks, is_last) =
-        replay::<i32>(Worker { number: 1, count: 3 }, STATIC_CHUNKED, (0, 20), 1, 4);
+        replay::<i32>(Worker { number: 1, count: 3 }, Schedule::STATIC_CHUNKED, (0, 20), 1, 4);
     assert_eq!((chunks, is_last), (vec![(4, 7), (16, 19)], false));
 }
 
 #[test]
-fn the_unguarded_shortcut_deals_the_same_chunks() {
+fn the_unguarded_shortcut_assigns_the_same_chunks() {
     for (worker, size) in workers(7).flat_map(|worker| [(worker, 1), (worker, 4)]) {
         let [guarded, unguarded] = [true, false].map(|guard_overflow| {
             let [mut is_last, mut lower, mut upper, mut stride] = [0, 5, 90, 0];
@@ -261,7 +265,10 @@ fn the_unguarded_shortcut_deals_the_same_chunks() {
                 upper: upper_at,
                 stride: &mut stride,
             };
-            narrow(Some(worker), STATIC_CHUNKED, bounds, 1, size, guard_overflow);
+            // SAFETY: the loop ends far below the limit.
+            unsafe {
+                narrow(Some(worker), Schedule::STATIC_CHUNKED, bounds, 1, size, guard_overflow)
+            };
             [is_last, lower, upper, stride]
         });
         assert_eq!(guarded, unguarded);

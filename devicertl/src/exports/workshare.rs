@@ -1,9 +1,9 @@
 //! Worksharing constructs. Each loop entry point comes in four integer types.
 
 use super::list;
-use super::types::{CopyList, DoacrossDimension, Location, Schedule};
 use crate::workshare::{callback_loop, dispatch, doacross, static_loop, static_loop::Bounds};
-use crate::{copyprivate, task::pending, team::Team};
+use crate::{copyprivate, copyprivate::CopyList, task::pending, team::Team};
+use abi::{doacross::Dimension, environment::Location, schedule::Schedule};
 
 macro_rules! loop_exports {
     (
@@ -18,39 +18,45 @@ macro_rules! loop_exports {
                 _: Location, team: Team, schedule: Schedule,
                 lower: $variable, upper: $variable, step: $signed, size: $signed,
             ) {
-                dispatch::start(team, schedule, lower, upper, step.into(), size.into())
+                // SAFETY: the whole team meets a worksharing loop.
+                unsafe { dispatch::start(team, schedule, lower, upper, step.into(), size.into()) }
             }
             #[unsafe(link_section = "devicertl.alwaysinline")]
             fn $dispatch_next(
                 _: Location, team: Team, is_last: &mut i32,
                 lower: &mut $variable, upper: &mut $variable, stride: &mut $variable,
             ) -> i32 {
-                dispatch::next(team, Bounds { is_last, lower, upper, stride }).into()
+                // SAFETY: the compiled loop asks from its start until it is refused.
+                unsafe { dispatch::next(team, Bounds { is_last, lower, upper, stride }) }.into()
             }
             // An ordered loop passes its turn on when it asks for the next chunk.
             fn $dispatch_fini(_: Location, _: Team) {}
 
             #[unsafe(link_section = "devicertl.alwaysinline")]
             fn $for_loop(
-                _: Location, body: extern "C" fn($counter, *mut ()), captures: *mut (),
+                _: Location, body: unsafe extern "C" fn($counter, *mut ()), captures: *mut (),
                 trips: $counter, _threads: $counter, size: $counter, _one_trip_each: u8,
             ) {
-                callback_loop::among_threads(trips, size, |at| body(at, captures))
+                // SAFETY: flang passes the body with its own captures.
+                callback_loop::among_threads(trips, size, |at| unsafe { body(at, captures) })
             }
             #[unsafe(link_section = "devicertl.alwaysinline")]
             fn $distribute_loop(
-                _: Location, body: extern "C" fn($counter, *mut ()), captures: *mut (),
+                _: Location, body: unsafe extern "C" fn($counter, *mut ()), captures: *mut (),
                 trips: $counter, size: $counter, _one_trip_each: u8,
             ) {
-                callback_loop::among_teams(trips, size, |at| body(at, captures))
+                // SAFETY: flang passes the body with its own captures.
+                callback_loop::among_teams(trips, size, |at| unsafe { body(at, captures) })
             }
             #[unsafe(link_section = "devicertl.alwaysinline")]
             fn $distribute_for_loop(
-                _: Location, body: extern "C" fn($counter, *mut ()), captures: *mut (),
+                _: Location, body: unsafe extern "C" fn($counter, *mut ()), captures: *mut (),
                 trips: $counter, _threads: $counter, team_size: $counter, thread_size: $counter,
                 _one_trip_each: u8,
             ) {
-                callback_loop::among_all(trips, team_size, thread_size, |at| body(at, captures))
+                // SAFETY: flang passes the body with its own captures.
+                let body = |at| unsafe { body(at, captures) };
+                callback_loop::among_all(trips, team_size, thread_size, body)
             }
         }
     };
@@ -63,7 +69,8 @@ macro_rules! loop_exports {
                 step: $signed, size: $signed,
             ) {
                 let bounds = Bounds { is_last, lower, upper, stride };
-                static_loop::share(team, schedule, bounds, step.into(), size.into())
+                // SAFETY: the compiled loop's own additions take one more stride to fit.
+                unsafe { static_loop::share(team, schedule, bounds, step.into(), size.into()) }
             }
         )*}
     };
@@ -100,9 +107,9 @@ exports! {
     fn __kmpc_ordered(_: Location, _: Team) { callback_loop::ORDERED.mark_linked() }
     fn __kmpc_end_ordered(_: Location, _: Team) {}
 
-    fn __kmpc_doacross_init(_: Location, team: Team, rank: u32, loops: *const DoacrossDimension) {
-        // SAFETY: the compiler passes `rank` dimensions.
-        doacross::start(team, unsafe { list(loops, rank as usize) })
+    fn __kmpc_doacross_init(_: Location, team: Team, rank: u32, loops: *const Dimension) {
+        // SAFETY: the whole team meets a loop, and the compiler passes `rank` dimensions.
+        unsafe { doacross::start(team, list(loops, rank as usize)) }
     }
     fn __kmpc_doacross_wait(_: Location, team: Team, iteration: *const i64) {
         // SAFETY: the compiler passes one number per dimension.
@@ -112,7 +119,10 @@ exports! {
         // SAFETY: the compiler passes one number per dimension.
         unsafe { doacross::post(team, iteration) }
     }
-    fn __kmpc_doacross_fini(_: Location, team: Team) { doacross::finish(team) }
+    fn __kmpc_doacross_fini(_: Location, team: Team) {
+        // SAFETY: the whole team ends each loop that it started.
+        unsafe { doacross::finish(team) }
+    }
 
     fn __kmpc_single(_: Location, team: Team) -> i32 { (team.thread_number() == 0).into() }
     fn __kmpc_end_single(_: Location, _: Team) {}
@@ -142,7 +152,7 @@ exports! {
     ) {
         pending::wait_for_all();
         let count = list_bytes / size_of::<*mut u8>();
-        // SAFETY: both lists have an entry for each variable that `copy` assigns.
+        // SAFETY: the whole team is here, and both lists have an entry for each variable.
         unsafe {
             let sizes = (!sizes.is_null()).then(|| list(sizes, count));
             copyprivate::broadcast(team, list(variables, count), sizes, copy, is_source != 0)

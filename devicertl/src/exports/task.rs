@@ -1,30 +1,39 @@
 //! Tasks.
 
 use super::list;
-use super::types::{Dependence, Location, TaskDuplicator, TaskEntry};
-use crate::task::{self, Handle, pending, taskloop, taskloop::Split};
+use crate::task::taskloop::{self, Split, TaskDuplicator};
+use crate::task::{self, pending, record};
+use crate::task_handle::{Handle, TaskEntry};
 use crate::{arch::atomic::Atomic32, team::Team};
+use abi::{environment::Location, task::Dependence};
 
 exports! {
     fn __kmpc_omp_task_alloc(
         _: Location, _: Team, flags: u32, task_bytes: usize, shared_bytes: usize, entry: TaskEntry,
     ) -> Handle {
-        Handle::allocate(flags, task_bytes, shared_bytes, entry)
+        // SAFETY: the size is that of the compiler's record.
+        unsafe { record::allocate(flags, task_bytes, shared_bytes, entry) }
     }
     fn __kmpc_omp_task(_: Location, team: Team, task: Handle) -> i32 {
-        task.submit(team, [&[], &[]]);
+        // SAFETY: the compiler fills a task in, submits it, and forgets it.
+        unsafe { task::submit(task, team, [&[], &[]]) };
         0
     }
     fn __kmpc_omp_task_with_deps(
         _: Location, team: Team, task: Handle, count: u32, items: *const Dependence,
         more_count: u32, more: *const Dependence,
     ) -> i32 {
-        // SAFETY: the compiler passes each list with its length.
-        task.submit(team, unsafe { [list(items, count as usize), list(more, more_count as usize)] });
+        // SAFETY: as above, and the compiler passes each list with its length.
+        unsafe {
+            task::submit(task, team, [list(items, count as usize), list(more, more_count as usize)])
+        };
         0
     }
-    fn __kmpc_omp_task_begin_if0(_: Location, _: Team, task: Handle) { task.begin() }
-    fn __kmpc_omp_task_complete_if0(_: Location, team: Team, task: Handle) { task.complete(team) }
+    fn __kmpc_omp_task_begin_if0(_: Location, _: Team, task: Handle) { record::begin(task) }
+    fn __kmpc_omp_task_complete_if0(_: Location, team: Team, task: Handle) {
+        // SAFETY: the compiler began the task, and forgets it here.
+        unsafe { task::complete(task, team) }
+    }
 
     fn __kmpc_omp_wait_deps(
         _: Location, _: Team, count: u32, items: *const Dependence,
@@ -49,7 +58,7 @@ exports! {
     fn __kmpc_end_taskgroup(_: Location, _: Team) { pending::end_group() }
 
     fn __kmpc_task_allow_completion_event(_: Location, _: Team, task: Handle) -> &'static Atomic32 {
-        task.event()
+        task::event(task)
     }
     fn omp_fulfill_event(event: usize) {
         // SAFETY: an event is the address that the function above returned, and is fulfilled once.
@@ -98,7 +107,7 @@ exports! {
         if nogroup == 0 {
             pending::begin_group();
         }
-        // SAFETY: the compiler passes the addresses of the pattern's own bounds.
+        // SAFETY: the compiler has filled the pattern in, and passes its own bounds.
         unsafe { taskloop::run(team, pattern, [lower, upper], step, split, duplicate) };
         if nogroup == 0 {
             pending::end_group();

@@ -2,17 +2,23 @@
 //!
 //! OpenMPOpt looks for some of these calls by name, so they are `noinline` until it has run.
 
-use super::types::*;
 use crate::kernel::{self, Role};
-use crate::reduction::exchange::Route;
-use crate::{arch, outlined::Outlined, parallel, reduction, scope, shared_stack, team, team::Team};
+use crate::parallel::{self, WorkerEntry};
+use crate::reduction::{self, BufferFunctions, Launch, ReduceList, ShuffleAndReduce};
+use crate::reduction::{SlotFunction, exchange::Route};
+use crate::{arch, mode, outlined::Outlined, shared_stack, task, team, team::Team};
+use abi::environment::{KernelEnvironment, Location};
 
 exports! {
-    fn __kmpc_target_init(kernel: &KernelEnvironment, launch: *const LaunchEnvironment) -> Role {
-        kernel::start(kernel, launch)
+    fn __kmpc_target_init(kernel: &KernelEnvironment, launch: *const Launch) -> Role {
+        // SAFETY: a kernel starts with this call.
+        unsafe { kernel::start(kernel, launch) }
     }
-    fn __kmpc_target_deinit() { kernel::finish() }
-    fn __kmpc_is_spmd_exec_mode() -> i8 { kernel::is_spmd().into() }
+    fn __kmpc_target_deinit() {
+        // SAFETY: the kernel's own code ends with this call.
+        unsafe { kernel::finish() }
+    }
+    fn __kmpc_is_spmd_exec_mode() -> i8 { mode::is_spmd().into() }
     fn __kmpc_global_thread_num(_: Location) -> Team { Team::current() }
     fn __kmpc_parallel_level(_: Location, _: i32) -> u16 { team::level() as u16 }
     #[unsafe(link_section = "devicertl.noinline")]
@@ -37,20 +43,32 @@ exports! {
             num_threads: (num_threads > 0).then_some(num_threads as u32),
             num_threads_is_strict: strict != 0,
         };
-        parallel::run(&region, from)
+        // SAFETY: the compiler passes on the team that it was told.
+        unsafe { parallel::run(&region, from) }
     }
     #[unsafe(link_section = "devicertl.noinline")]
     fn __kmpc_kernel_parallel(entry: &mut Option<WorkerEntry>) -> bool {
-        *entry = parallel::next_region();
+        // SAFETY: OpenMPOpt's worker loop calls this after its first barrier.
+        *entry = unsafe { parallel::next_region() };
         entry.is_some() && parallel::is_member()
     }
     #[unsafe(link_section = "devicertl.noinline")]
-    fn __kmpc_kernel_end_parallel() { scope::end_implicit_task() }
-    fn __kmpc_begin_sharing_variables(space: &mut *mut *mut u8, count: usize) {
-        *space = parallel::begin_sharing(count)
+    fn __kmpc_kernel_end_parallel() {
+        // SAFETY: OpenMPOpt's worker loop calls this after a region's body.
+        unsafe { task::end_implicit() }
     }
-    fn __kmpc_end_sharing_variables() { parallel::end_sharing() }
-    fn __kmpc_get_shared_variables(space: &mut *mut *mut u8) { *space = parallel::shared_captures() }
+    fn __kmpc_begin_sharing_variables(space: &mut *mut *mut u8, count: usize) {
+        // SAFETY: the main thread calls this before a region.
+        *space = unsafe { parallel::begin_sharing(count) }
+    }
+    fn __kmpc_end_sharing_variables() {
+        // SAFETY: the main thread calls this after the region.
+        unsafe { parallel::end_sharing() }
+    }
+    fn __kmpc_get_shared_variables(space: &mut *mut *mut u8) {
+        // SAFETY: a worker calls this in a region that the main thread has handed out.
+        *space = unsafe { parallel::shared_captures() }
+    }
     // The host sizes the league before the launch, and GPU threads cannot be bound to places.
     fn __kmpc_push_num_teams(_: Location, _: Team, _teams: i32, _thread_limit: i32) {}
     fn __kmpc_push_proc_bind(_: Location, _: Team, _policy: i32) {}
@@ -76,7 +94,8 @@ exports! {
     fn __kmpc_nvptx_parallel_reduce_nowait_v2(
         _: Location, bytes: u64, list: ReduceList, shuffle: ShuffleAndReduce, _gather: *const (),
     ) -> i32 {
-        reduction::within_team(list, bytes, shuffle).into()
+        // SAFETY: the team ends a reducing construct with this call, and the compiler's helper.
+        unsafe { reduction::within_team(list, bytes, shuffle) }.into()
     }
     #[unsafe(link_section = "devicertl.alwaysinline")]
     fn __kmpc_nvptx_teams_reduce_nowait_v2(
@@ -85,15 +104,21 @@ exports! {
         combine_and_store: SlotFunction, load: SlotFunction, load_and_combine: SlotFunction,
     ) -> i32 {
         let buffer = BufferFunctions { base, store, combine_and_store, load, load_and_combine };
-        reduction::across_teams(list, shuffle, &buffer, slots.max(1)).into()
+        // SAFETY: each team ends a reducing construct with this call, and its helpers.
+        unsafe { reduction::across_teams(list, shuffle, &buffer, slots.max(1)) }.into()
     }
-    fn __kmpc_reduction_get_fixed_buffer() -> *mut u8 { reduction::launch().reduction_buffer }
+    fn __kmpc_reduction_get_fixed_buffer() -> *mut u8 {
+        // SAFETY: only a cross-team reduction asks for it.
+        unsafe { reduction::launch() }.reduction_buffer
+    }
     #[unsafe(link_section = "devicertl.alwaysinline")]
     fn __kmpc_shuffle_int32(value: u32, distance: i16, _width: i16) -> u32 {
-        Route::decode(distance).carry32(value)
+        // SAFETY: the compiler's helper calls this on every thread that runs it.
+        unsafe { Route::decode(distance).carry32(value) }
     }
     #[unsafe(link_section = "devicertl.alwaysinline")]
     fn __kmpc_shuffle_int64(value: u64, distance: i16, _width: i16) -> u64 {
-        Route::decode(distance).carry64(value)
+        // SAFETY: the compiler's helper calls this on every thread that runs it.
+        unsafe { Route::decode(distance).carry64(value) }
     }
 }

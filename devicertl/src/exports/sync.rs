@@ -1,7 +1,7 @@
 //! Barriers, `critical`, locks, cancellation and the `error` directive.
 
-use super::types::Location;
-use crate::{arch, barrier, fault, lock::Lock, task::pending, team::Team};
+use crate::{arch, barrier, error_directive, lock::Lock, task::pending, team::Team};
+use abi::environment::Location;
 use core::ffi::c_char;
 
 exports! {
@@ -51,6 +51,6 @@ exports! {
     fn __kmpc_error(_: Location, severity: i32, message: *const c_char) {
         const WARNING: i32 = 1;
         // SAFETY: the message is null or a C string.
-        unsafe { fault::error_directive(severity != WARNING, message) }
+        unsafe { error_directive::report(severity != WARNING, message) }
     }
 }

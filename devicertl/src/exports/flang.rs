@@ -1,5 +1,4 @@
 //! Flang's runtime library. Most calls end in the source file and line, which go unused here.
-#![allow(clippy::undocumented_unsafe_blocks, reason = "each body is sound by flang's contract")]
 #![allow(non_snake_case, reason = "flang's names")]
 
 use core::slice;
@@ -14,8 +13,12 @@ use crate::libc::string;
 type File = *const u8;
 
 exports! {
-    fn _FortranAAssign(target: Descriptor, source: Descriptor, _: File, _: i32) { assign::assign(target, source) }
+    fn _FortranAAssign(target: Descriptor, source: Descriptor, _: File, _: i32) {
+        // SAFETY: Fortran forbids a race on the target, and flang allocates with `malloc`.
+        unsafe { assign::assign(target, source) }
+    }
     fn _FortranACharacterCompareScalar1(left: *const u8, right: *const u8, left_length: usize, right_length: usize) -> i32 {
+        // SAFETY: flang passes each string with its length.
         unsafe { scalar::compare(slice::from_raw_parts(left, left_length), slice::from_raw_parts(right, right_length)) as i32 }
     }
     fn _FortranAModReal4(a: f32, p: f32, _: File, _: i32) -> f32 { scalar::remainder(a.into(), p.into()) as f32 }
@@ -23,9 +26,18 @@ exports! {
     fn _FortranAModuloReal4(a: f32, p: f32, _: File, _: i32) -> f32 { scalar::modulo(a.into(), p.into()) as f32 }
     fn _FortranAModuloReal8(a: f64, p: f64, _: File, _: i32) -> f64 { scalar::modulo(a, p) }
 
-    fn _FortranAAll(mask: Descriptor, _: File, _: i32, _dim: i32) -> bool { reduce::count_true(mask) == mask.count() }
-    fn _FortranAAny(mask: Descriptor, _: File, _: i32, _dim: i32) -> bool { reduce::count_true(mask) != 0 }
-    fn _FortranACount(mask: Descriptor, _: File, _: i32, _dim: i32) -> usize { reduce::count_true(mask) }
+    fn _FortranAAll(mask: Descriptor, _: File, _: i32, _dim: i32) -> bool {
+        // SAFETY: Fortran asks for a logical mask.
+        unsafe { reduce::count_true(mask) == mask.count() }
+    }
+    fn _FortranAAny(mask: Descriptor, _: File, _: i32, _dim: i32) -> bool {
+        // SAFETY: Fortran asks for a logical mask.
+        unsafe { reduce::count_true(mask) != 0 }
+    }
+    fn _FortranACount(mask: Descriptor, _: File, _: i32, _dim: i32) -> usize {
+        // SAFETY: Fortran asks for a logical mask.
+        unsafe { reduce::count_true(mask) }
+    }
 }
 
 /// The result is a scalar, so `dim` is absent or names the array's only dimension.
@@ -33,9 +45,11 @@ macro_rules! reductions {
     ($($number:ty: $dot:ident $(, $name:ident = $method:ident)*;)*) => {$(
         exports! {
             fn $dot(left: Descriptor, right: Descriptor, _: File, _: i32) -> $number {
+                // SAFETY: flang picks the entry point by the arrays' type.
                 unsafe { Elements::of(left, None).dot(Elements::of(right, None)) }
             }
             $(fn $name(array: Descriptor, _: File, _: i32, _dim: i32, mask: Option<Descriptor>) -> $number {
+                // SAFETY: flang picks the entry point by the array's type, and the mask conforms.
                 unsafe { Elements::of(array, mask).$method() }
             })*
         }
@@ -56,10 +70,11 @@ reductions! {
 // Output. An item returns true if the statement may go on, and the end returns its `iostat`.
 exports! {
     fn _FortranAioBeginExternalListOutput(unit: i32, _: File, _: i32) -> *mut Statement {
-        arch::forbid_spmd_rewrite();
+        arch::opaque_call();
         Statement::begin(unit)
     }
     fn _FortranAioOutputAscii(statement: &mut Statement, text: *const u8, length: usize) -> bool {
+        // SAFETY: flang passes each string with its length.
         statement.text(unsafe { slice::from_raw_parts(text, length) });
         true
     }
@@ -70,6 +85,7 @@ exports! {
     fn _FortranAioOutputLogical(statement: &mut Statement, value: bool) -> bool { statement.logical(value); true }
     fn _FortranAioOutputDescriptor(statement: &mut Statement, array: Descriptor) -> bool { statement.array(array); true }
     fn _FortranAioEndIoStatement(statement: *mut Statement) -> i32 {
+        // SAFETY: flang ends each statement that it began, once.
         unsafe { Statement::end(statement) };
         0
     }
@@ -78,9 +94,11 @@ exports! {
         output::stop(is_error, is_quiet, |statement| statement.integer(code.into()))
     }
     fn _FortranAStopStatementText(text: *const u8, length: usize, is_error: bool, is_quiet: bool) {
+        // SAFETY: flang passes each string with its length.
         output::stop(is_error, is_quiet, |statement| statement.text(unsafe { slice::from_raw_parts(text, length) }))
     }
     fn _FortranAReportFatalUserError(message: *const u8, _: File, _: i32) {
+        // SAFETY: the message is a C string.
         output::stop(true, false, |statement| statement.text(unsafe { string::bytes(message) }))
     }
 }

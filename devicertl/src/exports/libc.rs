@@ -1,6 +1,5 @@
 //! The C library and the compiler's helpers. `printf` and the complex helpers are in the shims,
 //! because their signatures cannot be written in Rust.
-#![allow(clippy::undocumented_unsafe_blocks, reason = "each body is sound by its C contract")]
 #![allow(non_snake_case, reason = "C++ names are mangled")]
 
 use core::ptr::{null, null_mut};
@@ -13,13 +12,21 @@ use crate::{allocator, arch, heap};
 // <stdlib.h>, <stdio.h> and <assert.h>
 exports! {
     fn malloc(size: usize) -> *mut u8 { heap::allocate(size) }
-    fn free(block: *mut u8) { unsafe { heap::release(block) } }
+    fn free(block: *mut u8) {
+        // SAFETY: C asks for null or a live block.
+        unsafe { heap::release(block) }
+    }
     fn calloc(count: usize, size: usize) -> *mut u8 {
+        // SAFETY: the heap returns null or the bytes that it is asked for.
         unsafe { heap::zeroed(count, size, heap::allocate) }
     }
-    fn realloc(block: *mut u8, size: usize) -> *mut u8 { unsafe { heap::resize(block, size) } }
+    fn realloc(block: *mut u8, size: usize) -> *mut u8 {
+        // SAFETY: C asks for null or a live block.
+        unsafe { heap::resize(block, size) }
+    }
     fn aligned_alloc(alignment: usize, size: usize) -> *mut u8 {
-        if alignment.is_power_of_two() { heap::allocate_aligned(size, alignment) } else { null_mut() }
+        // SAFETY: the alignment is tested first.
+        if alignment.is_power_of_two() { unsafe { heap::allocate_aligned(size, alignment) } } else { null_mut() }
     }
     fn abs(value: i32) -> i32 { value.wrapping_abs() }
     fn labs(value: i64) -> i64 { value.wrapping_abs() }
@@ -27,27 +34,38 @@ exports! {
     fn abort() { fatal!("abort was called") }
 
     fn puts(text: *const u8) -> i32 {
-        arch::forbid_spmd_rewrite();
-        unsafe { console::print(Stream::Output, c"%s\n", &[text as u64]) }
+        arch::opaque_call();
+        // SAFETY: the text is a C string.
+        unsafe { console::print(Stream::Output, c"%s\n".as_ptr(), &[text as u64]) }
     }
     fn fputs(text: *const u8, file: File) -> i32 {
-        arch::forbid_spmd_rewrite();
-        unsafe { console::print(Stream::of(file), c"%s", &[text as u64]) }
+        arch::opaque_call();
+        // SAFETY: the text is a C string.
+        unsafe { console::print(Stream::of(file), c"%s".as_ptr(), &[text as u64]) }
     }
     fn fputc(byte: i32, file: File) -> i32 {
-        arch::forbid_spmd_rewrite();
-        let status = unsafe { console::print(Stream::of(file), c"%c", &[byte as u64]) };
+        arch::opaque_call();
+        // SAFETY: `%c` takes any number.
+        let status = unsafe { console::print(Stream::of(file), c"%c".as_ptr(), &[byte as u64]) };
         if status < 0 { status } else { byte & 0xff }
     }
-    fn putc(byte: i32, file: File) -> i32 { unsafe { fputc(byte, file) } }
-    fn putchar(byte: i32) -> i32 { unsafe { fputc(byte, console::STDOUT) } }
+    fn putc(byte: i32, file: File) -> i32 {
+        // SAFETY: `fputc` asks nothing of its caller.
+        unsafe { fputc(byte, file) }
+    }
+    fn putchar(byte: i32) -> i32 {
+        // SAFETY: `fputc` asks nothing of its caller.
+        unsafe { fputc(byte, console::STDOUT) }
+    }
     fn fflush(file: File) -> i32 {
-        arch::forbid_spmd_rewrite();
+        arch::opaque_call();
         console::flush(file)
     }
     fn __assert_fail(fact: *const u8, file: *const u8, line: u32, function: *const u8) {
         let arguments = [file as u64, line.into(), function as u64, fact as u64];
-        unsafe { console::print(Stream::Error, c"%s:%llu: %s: Assertion `%s' failed.\n", &arguments) };
+        let format = c"%s:%llu: %s: Assertion `%s' failed.\n";
+        // SAFETY: `assert` passes three C strings.
+        unsafe { console::print(Stream::Error, format.as_ptr(), &arguments) };
         arch::trap()
     }
 }
@@ -55,36 +73,51 @@ exports! {
 // <string.h>
 exports! {
     fn memcpy(target: *mut u8, source: *const u8, count: usize) -> *mut u8 {
+        // SAFETY: C asks for `count` bytes at each, which do not overlap.
         unsafe { target.copy_from_nonoverlapping(source, count) };
         target
     }
     fn memmove(target: *mut u8, source: *const u8, count: usize) -> *mut u8 {
+        // SAFETY: C asks for `count` bytes at each.
         unsafe { target.copy_from(source, count) };
         target
     }
     fn memset(target: *mut u8, byte: i32, count: usize) -> *mut u8 {
+        // SAFETY: C asks for `count` bytes there.
         unsafe { target.write_bytes(byte as u8, count) };
         target
     }
     fn memcmp(left: *const u8, right: *const u8, count: usize) -> i32 {
+        // SAFETY: C asks for `count` bytes at each.
         unsafe { string::compare(left, right, count, false) }
     }
     fn memchr(bytes: *const u8, byte: i32, count: usize) -> *mut u8 {
+        // SAFETY: C asks that the bytes be readable up to the first match.
         unsafe { string::find(bytes, 0..count, &(byte as u8), 1) }
     }
-    fn strlen(text: *const u8) -> usize { unsafe { string::length(text, usize::MAX) } }
-    fn strnlen(text: *const u8, limit: usize) -> usize { unsafe { string::length(text, limit) } }
+    fn strlen(text: *const u8) -> usize {
+        // SAFETY: the text is a C string.
+        unsafe { string::length(text, usize::MAX) }
+    }
+    fn strnlen(text: *const u8, limit: usize) -> usize {
+        // SAFETY: the text has a NUL or `limit` bytes.
+        unsafe { string::length(text, limit) }
+    }
     fn strcmp(left: *const u8, right: *const u8) -> i32 {
+        // SAFETY: both are C strings.
         unsafe { string::compare(left, right, usize::MAX, true) }
     }
     fn strncmp(left: *const u8, right: *const u8, limit: usize) -> i32 {
+        // SAFETY: each has a NUL or `limit` bytes.
         unsafe { string::compare(left, right, limit, true) }
     }
     fn strcpy(target: *mut u8, source: *const u8) -> *mut u8 {
+        // SAFETY: C asks for a string, and room for it elsewhere.
         unsafe { string::copy_terminated(target, source, usize::MAX) };
         target
     }
     fn strncpy(target: *mut u8, source: *const u8, count: usize) -> *mut u8 {
+        // SAFETY: the target has `count` bytes, and the source, elsewhere, those or a NUL.
         unsafe {
             target.write_bytes(0, count);
             target.copy_from_nonoverlapping(source, string::length(source, count));
@@ -92,19 +125,24 @@ exports! {
         target
     }
     fn strcat(target: *mut u8, source: *const u8) -> *mut u8 {
+        // SAFETY: C asks for a string, and room for it elsewhere.
         unsafe { strncat(target, source, usize::MAX) }
     }
     fn strncat(target: *mut u8, source: *const u8, limit: usize) -> *mut u8 {
+        // SAFETY: the target is a C string with room for the copy after it.
         unsafe { string::copy_terminated(target.add(strlen(target)), source, limit) };
         target
     }
     fn strchr(text: *const u8, byte: i32) -> *mut u8 {
+        // SAFETY: the text is a C string.
         unsafe { memchr(text, byte, strlen(text) + 1) }
     }
     fn strrchr(text: *const u8, byte: i32) -> *mut u8 {
+        // SAFETY: the text is a C string.
         unsafe { string::find(text, (0..strlen(text) + 1).rev(), &(byte as u8), 1) }
     }
     fn strstr(text: *const u8, pattern: *const u8) -> *mut u8 {
+        // SAFETY: both are C strings.
         unsafe {
             let count = strlen(pattern);
             string::find(text, 0..(strlen(text) + 1).saturating_sub(count), pattern, count)
@@ -115,19 +153,23 @@ exports! {
 // libatomic. Every ordering is treated as the strongest.
 exports! {
     fn __atomic_load(size: usize, object: *mut u8, old: *mut u8, _order: i32) {
+        // SAFETY: the compiler passes objects of `size` bytes.
         unsafe { __atomic_exchange(size, object, null(), old, 0) }
     }
     fn __atomic_store(size: usize, object: *mut u8, new: *const u8, _order: i32) {
+        // SAFETY: the compiler passes objects of `size` bytes.
         unsafe { __atomic_exchange(size, object, new, null_mut(), 0) }
     }
     fn __atomic_exchange(size: usize, object: *mut u8, new: *const u8, old: *mut u8, _order: i32) {
-        arch::forbid_spmd_rewrite();
+        arch::opaque_call();
+        // SAFETY: the compiler passes objects of `size` bytes.
         unsafe { wide_atomic::exchange(size, object, new, old) }
     }
     fn __atomic_compare_exchange(
         size: usize, object: *mut u8, expected: *mut u8, new: *const u8, _success: i32, _failure: i32
     ) -> bool {
-        arch::forbid_spmd_rewrite();
+        arch::opaque_call();
+        // SAFETY: the compiler passes objects of `size` bytes.
         unsafe { wide_atomic::compare_exchange(size, object, expected, new) }
     }
 }
@@ -135,7 +177,8 @@ exports! {
 // What the shims' exports call.
 exports! {
     fn __devicertl_vfprintf(file: File, format: *const u8, arguments: *const u8) -> i32 {
-        arch::forbid_spmd_rewrite();
+        arch::opaque_call();
+        // SAFETY: C asks that the arguments suit the format.
         unsafe { console::print_variadic(Stream::of(file), format, arguments) }
     }
     fn __devicertl_muldc3(a: f64, b: f64, c: f64, d: f64, result: &mut [f64; 2]) {
@@ -157,27 +200,37 @@ exports! {
     fn __cxa_pure_virtual() { fatal!("a pure virtual function was called") }
     fn __cxa_deleted_virtual() { fatal!("a deleted virtual function was called") }
     fn __cxa_guard_acquire(guard: &Guard) -> i32 {
-        arch::forbid_spmd_rewrite();
+        arch::opaque_call();
         guard.claim().into()
     }
     fn __cxa_guard_release(guard: &Guard) { guard.finish() }
 
     /// `operator new(size_t, align_val_t)`
     fn _ZnwmSt11align_val_t(size: usize, alignment: usize) -> *mut u8 {
+        // SAFETY: the allocator is a predefined one.
         let block = unsafe { allocator::allocate(size.max(1), alignment, allocator::DEFAULT) };
         if block.is_null() { fatal!("operator new ran out of memory") } else { block }
     }
     /// `operator new[](size_t, align_val_t)`
     fn _ZnamSt11align_val_t(size: usize, alignment: usize) -> *mut u8 {
+        // SAFETY: `operator new` asks nothing of its caller.
         unsafe { _ZnwmSt11align_val_t(size, alignment) }
     }
     /// `operator delete(void *, align_val_t)`, and its array and sized forms.
-    fn _ZdlPvSt11align_val_t(block: *mut u8, _alignment: usize) { unsafe { allocator::release(block) } }
-    fn _ZdaPvSt11align_val_t(block: *mut u8, _alignment: usize) { unsafe { allocator::release(block) } }
+    fn _ZdlPvSt11align_val_t(block: *mut u8, _alignment: usize) {
+        // SAFETY: C++ asks for null or a block from the matching `new`.
+        unsafe { allocator::release(block) }
+    }
+    fn _ZdaPvSt11align_val_t(block: *mut u8, _alignment: usize) {
+        // SAFETY: C++ asks for null or a block from the matching `new`.
+        unsafe { allocator::release(block) }
+    }
     fn _ZdlPvmSt11align_val_t(block: *mut u8, _size: usize, _alignment: usize) {
+        // SAFETY: C++ asks for null or a block from the matching `new`.
         unsafe { allocator::release(block) }
     }
     fn _ZdaPvmSt11align_val_t(block: *mut u8, _size: usize, _alignment: usize) {
+        // SAFETY: C++ asks for null or a block from the matching `new`.
         unsafe { allocator::release(block) }
     }
 }

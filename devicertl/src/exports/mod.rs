@@ -1,4 +1,11 @@
-//! The symbols that clang, flang and libomptarget expect, with their types. No logic lives here.
+//! The symbols that clang, flang and libomptarget expect, with their types.
+//!
+//! Each turns its C arguments into a call of a lower layer. A routine that is only an expression
+//! over those layers, such as `strrchr` or `omp_set_schedule`, is written out here. None keeps state.
+//!
+//! # Safety
+//! These are the only way into the crate, and all are unsafe. Beside the contract that C, OpenMP or
+//! the compiler gives each, one that reads team state needs `__kmpc_target_init` to have run.
 //!
 //! `exports.txt` lists the same symbols with their linkage, and the build checks one against the
 //! other. A pointer that the ABI guarantees to be valid is declared as a reference.
@@ -24,7 +31,6 @@ pub mod ompx;
 pub mod query;
 pub mod sync;
 pub mod task;
-pub mod types;
 pub mod workshare;
 
 /// A list that C passes as a pointer and a length; the pointer of an empty one may be null.

@@ -1,5 +1,4 @@
 //! Entry points that involve the host or its tools.
-#![allow(clippy::undocumented_unsafe_blocks, reason = "each body is sound by its C contract")]
 
 use crate::{arch, indirect, rpc};
 
@@ -8,7 +7,8 @@ const NO_TOOL: i32 = -2;
 
 exports! {
     fn __llvm_omp_host_call(function: *const u8, data: *const u8, size: usize) -> u64 {
-        arch::forbid_spmd_rewrite();
+        arch::opaque_call();
+        // SAFETY: the caller passes a host function, and `size` bytes for it.
         unsafe { rpc::call_host(function as usize, data, size) }
     }
     fn __llvm_omp_indirect_call_lookup(function: *const u8) -> *const u8 {

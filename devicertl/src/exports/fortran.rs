@@ -2,8 +2,8 @@
 //! trailing underscore, and every argument by reference.
 
 use super::{allocator::*, host::*, query::*, sync::*, task::*};
-use crate::allocator::{AllocatorTrait, Handle};
-use crate::lock::Lock;
+use crate::{allocator::Handle, lock::Lock};
+use abi::allocator::AllocatorTrait;
 
 macro_rules! spellings {
     ($($spelling:ident($($name:ident: $type:ty),*) $(-> $result:ty)? = $call:expr;)*) => {
