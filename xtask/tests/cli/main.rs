@@ -19,3 +19,4 @@ mod run;
 mod setup;
 mod targets;
 mod tidy;
+mod workarounds;
