@@ -41,12 +41,14 @@ pub struct Invalid {
 impl Rewrite {
     /// Rewrites each construct that fits, verifies the module, and says what became of each.
     pub fn apply(&self, module: &mut Module<'_>, target: &Target) -> Result<Vec<Remark>, Invalid> {
-        let remarks = module.edit(|ir| {
+        let mut remarks = module.edit(|ir| {
             let mut pass = Pass { ir, target, name: self.name, remarks: Vec::new() };
             (self.run)(&mut pass);
             pass.remarks
         });
         module.verify().map_err(|cause| Invalid { rewrite: self.name, cause })?;
+        remarks
+            .sort_by_key(|remark| abi::kernel_name::origin(&remark.function).map(|(_, line)| line));
         Ok(remarks)
     }
 }
@@ -72,7 +74,12 @@ impl<'m> Pass<'_, 'm> {
         if let Err(reason) = rewrite(self) {
             remark.verdict = Verdict::Skipped(reason.into_text());
         }
-        if remark.verdict == Verdict::Applied || !self.remarks.contains(&remark) {
+        // Inlining makes copies of a construct, which the user wrote once.
+        let is_same = |it: &Remark| {
+            (&it.place, &it.location, &it.verdict)
+                == (&remark.place, &remark.location, &remark.verdict)
+        };
+        if remark.verdict == Verdict::Applied || !self.remarks.iter().any(is_same) {
             self.remarks.push(remark);
         }
     }

@@ -1,0 +1,37 @@
+// build: gfx90a -O2
+// build: sm_90 -O2
+
+// remark: product, an operator has no atomic form
+int product(int *a, int n) {
+  int total = 1;
+#pragma omp target teams distribute parallel for reduction(* : total)
+  for (int i = 0; i < n; i++) total *= a[i];
+  return total;
+}
+
+// One variable is enough to keep the buffer.
+// remark: float_minimum, an operator has no atomic form
+float float_minimum(float *a, int n) {
+  float least = 0, sum = 0;
+#pragma omp target teams distribute parallel for reduction(min : least) reduction(+ : sum)
+  for (int i = 0; i < n; i++) least = a[i] < least ? a[i] : least, sum += a[i];
+  return least + sum;
+}
+
+// remark: narrow, a variable is not a 32- or 64-bit scalar, or its operator is not simple arithmetic
+char narrow(char *a, int n) {
+  char total = 0;
+#pragma omp target teams distribute parallel for reduction(+ : total)
+  for (int i = 0; i < n; i++) total += a[i];
+  return total;
+}
+
+// A team that starts late would read what others have added.
+#pragma omp declare reduction(seeded:int : omp_out |= omp_in) initializer(omp_priv = omp_orig)
+// remark: reads_original, a variable is not mapped directly, or the kernel uses it outside the reduction
+int reads_original(int *a, int n) {
+  int total = 1;
+#pragma omp target teams distribute parallel for reduction(seeded : total)
+  for (int i = 0; i < n; i++) total |= a[i];
+  return total;
+}

@@ -1,0 +1,145 @@
+//! One source, compiled as `cc` compiles it and given to one rewrite. Its comments say the rest:
+//!
+//! | Comment | Meaning |
+//! |---|---|
+//! | `build: ARCH FLAGS` | One test. There may be several. |
+//! | `after: REWRITE…` | Rewrites to apply first |
+//! | `runtime lacks: NAME` | An entry point that the runtime does not export |
+//! | `remark: FUNCTION, applied` | The rewrite fires once in that function, or in its kernel |
+//! | `remark: FUNCTION, REASON` | It leaves a construct there alone, for this reason |
+//! | `CHECK: …`, `ARCH: …` | FileCheck's patterns for the IR afterwards, always or for that `ARCH` |
+//!
+//! The remarks have to be exactly those listed. If none says `applied` the IR must not change, and
+//! otherwise it has to be checked.
+
+use std::{collections::BTreeSet, fmt, fs, path::PathBuf};
+
+use driver::{
+    Observer, RuntimeDir,
+    compiler::{Compiler, Language},
+    link::hook::Hook,
+    toolchain::Clang,
+};
+use libtest_mimic::Failed;
+use rewrite::{Rewrite, Target, Verdict};
+use snapbox::cmd::Command;
+use targets::Arch;
+
+use crate::support;
+
+pub struct FileTest {
+    rewrite: &'static Rewrite,
+    path: PathBuf,
+    source: String,
+    arch: Arch,
+    flags: Vec<String>,
+}
+
+/// What follows `key: ` in each comment that starts so.
+fn comments<'a>(source: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    let comments = source.lines().filter_map(|line| line.trim_start().split_once(' '));
+    let comments = comments.filter(|(marker, _)| ["//", ";", "!"].contains(marker));
+    comments.filter_map(move |(_, text)| text.strip_prefix(key)?.strip_prefix(": "))
+}
+
+impl FileTest {
+    pub fn all_of(rewrite: &'static Rewrite) -> Vec<Self> {
+        let folder = support::root().join("crates/rewrite/tests").join(rewrite.name);
+        let files = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+        let mut tests = Vec::new();
+        for path in BTreeSet::from_iter(files) {
+            let source = fs::read_to_string(&path).unwrap();
+            assert!(comments(&source, "build").next().is_some(), "{path:?} has no `build:`");
+            for mut words in comments(&source, "build").map(str::split_whitespace) {
+                let arch = words.next().unwrap().parse().unwrap();
+                let (path, source, flags) = (path.clone(), source.clone(), words.map(Into::into));
+                tests.push(Self { rewrite, path, source, arch, flags: flags.collect() });
+            }
+        }
+        tests
+    }
+
+    pub fn fires(&self) -> bool {
+        comments(&self.source, "remark").any(|remark| remark.ends_with(", applied"))
+    }
+
+    pub fn run(&self, shows_ir: bool) -> Result<(), Failed> {
+        let context = llvm::Context::new();
+        let mut module = context.parse("the test", &self.ir()?)?;
+        let target = self.target()?;
+        for name in comments(&self.source, "after").flat_map(str::split_whitespace) {
+            let earlier =
+                rewrite::ALL.iter().find(|it| it.name == name).ok_or("no such rewrite")?;
+            earlier.apply(&mut module, &target)?;
+        }
+        let before = module.text();
+        let remarks = self.rewrite.apply(&mut module, &target)?;
+        let after = module.text();
+        if shows_ir {
+            println!("{after}");
+        }
+
+        let mut found = Vec::from_iter(remarks.iter().map(|remark| {
+            let function = remark.place.rsplit_once(':').filter(|it| !it.0.ends_with(':'));
+            let function = function.map_or(&*remark.place, |(function, _line)| function);
+            match &remark.verdict {
+                Verdict::Applied => format!("{function}, applied"),
+                Verdict::Skipped(reason) => format!("{function}, {reason}"),
+            }
+        }));
+        let mut expected = Vec::from_iter(comments(&self.source, "remark").map(str::to_owned));
+        found.sort();
+        expected.sort();
+        snapbox::assert_data_eq!(found.join("\n"), snapbox::Data::text(expected.join("\n")).raw());
+        if self.fires() {
+            self.file_check(after)
+        } else if before == after {
+            Ok(())
+        } else {
+            Err("the rewrite fired nowhere, and yet changed the IR".into())
+        }
+    }
+
+    fn ir(&self) -> Result<Vec<u8>, Failed> {
+        let Some(language) = Language::of(&self.path) else {
+            return Ok(self.source.clone().into());
+        };
+        let hook = Hook::new(&RuntimeDir::new(support::runtime()));
+        let compiler = Compiler::find(language)?.for_arch(self.arch);
+        let compiler = compiler.with_link_stage(hook, support::BINARY.as_ref())?;
+        let folder = tempfile::tempdir()?;
+        let bitcode = folder.path().join("device.bc");
+        let flags =
+            [&self.flags[..], &["--offload-device-only".into(), "-emit-llvm".into()]].concat();
+        compiler.compile(&self.path, &flags, &bitcode, Observer::SILENT)?;
+        Ok(fs::read(bitcode)?)
+    }
+
+    fn target(&self) -> Result<Target, Failed> {
+        let exports = fs::read_to_string(support::root().join("devicertl/exports.txt"))?;
+        let names = exports.lines().filter_map(|line| line.split(['@', '(']).nth(1));
+        let is_lacking =
+            |name: &&str| comments(&self.source, "runtime lacks").any(|it| it == *name);
+        let entry_points = names.filter(|name| !is_lacking(name)).map(Into::into).collect();
+        Ok(Target { arch: self.arch, warp_size: self.arch.wave_size, entry_points })
+    }
+
+    fn file_check(&self, ir: String) -> Result<(), Failed> {
+        let prefixes = format!("--check-prefixes=CHECK,{}", self.arch.name.to_uppercase());
+        let file_check = Command::new(Clang::find()?.tool("FileCheck")?).arg(&self.path);
+        let options = [&prefixes, "--allow-unused-prefixes", "--dump-input-context=12"];
+        let output = file_check.args(options).stdin(ir).output()?;
+        if output.status.success() {
+            Ok(())
+        } else {
+            Err(String::from_utf8_lossy(&output.stderr).into())
+        }
+    }
+}
+
+impl fmt::Display for FileTest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let file = self.path.file_stem().unwrap_or_default().display();
+        write!(f, "{}::{file}::{}{}", self.rewrite.name, self.arch, self.flags.concat())
+    }
+}
