@@ -1,5 +1,7 @@
 //! The rules of docs/architecture.md that a machine can check. Each has a sample that breaks it.
 
+mod imports;
+
 use std::{
     collections::BTreeSet,
     fs,
@@ -8,22 +10,36 @@ use std::{
 
 use cargo_metadata::{DependencyKind, MetadataCommand};
 
+use self::imports::{Imports, Module};
 use crate::support::root;
 
 /// Each crate, and the crates of the workspace that it may use.
 const LAYERS: &[(&str, &[&str])] = &[
     ("xtask", &["measure", "driver", "report", "simulator", "pipeline-config", "targets", "llvm"]),
     ("measure", &["driver", "report", "simulator", "targets"]),
-    ("driver", &["abi", "pipeline-config", "targets", "llvm"]),
-    ("report", &["abi", "targets", "llvm"]),
-    ("simulator", &["targets", "llvm"]),
-    ("pipeline-config", &["targets"]),
+    ("driver", &["pipeline-config", "rewrite", "targets", "llvm", "abi"]),
+    ("report", &["targets", "llvm", "abi"]),
+    ("simulator", &["targets", "llvm", "abi"]),
+    ("pipeline-config", &["rewrite", "targets"]),
+    ("rewrite", &["targets", "llvm", "abi"]),
     ("targets", &[]),
     ("llvm", &[]),
-    ("abi", &[]),
-    ("rewrite", &["abi", "llvm", "targets"]),
     ("devicertl", &["abi"]),
+    ("abi", &[]),
     ("stand-in", &[]),
+];
+
+/// The crates that are compiled for GPUs, and so can use no other.
+const ON_DEVICE: [&str; 2] = ["devicertl", "abi"];
+
+/// Modules at the bottom of a crate, and the only modules beside them that they may use.
+const FOUNDATIONS: &[(&str, &str, &[&str])] = &[("devicertl", "arch", &[])];
+
+/// Text of a library's or the tool's source, strings included, and the only places that may have it.
+const OWNERS: &[(&str, &[&str])] = &[
+    ("\"-fopenmp\"", &["crates/driver/src/compiler"]),
+    ("\"--offload-arch", &["crates/driver/src/compiler"]),
+    ("\"__kmpc_", &["crates/abi", "crates/rewrite", "crates/report/src/names.rs", "devicertl"]),
 ];
 
 /// Words of Rust code, and the only places where each may stand.
@@ -48,7 +64,7 @@ const PRINTING: &[&str] = &["print", "println", "eprint", "eprintln", "dbg"];
 fn may_depend(user: &str, used: &str) -> bool {
     let layer = |name| LAYERS.iter().find(|(crate_name, _)| *crate_name == name);
     let (_, allowed) = layer(user).unwrap_or_else(|| panic!("give {user} a place in LAYERS"));
-    allowed.contains(&used) || (layer(used).is_none() && user != "devicertl")
+    allowed.contains(&used) || (layer(used).is_none() && !ON_DEVICE.contains(&user))
 }
 
 #[test]
@@ -62,6 +78,63 @@ fn dependencies_run_one_way() {
     }
     assert!(!may_depend("llvm", "driver"));
     assert!(!may_depend("devicertl", "serde"));
+}
+
+/// The modules of the crate in `folder`.
+fn imports_of(folder: &Path) -> Imports {
+    let sources = files("rs").into_iter().filter_map(|path| {
+        let inner = path.strip_prefix(folder.join("src")).ok()?.with_extension("");
+        let parts = inner.iter().map(|part| part.to_string_lossy().into_owned());
+        let module: Module =
+            parts.filter(|it| !["lib", "main", "mod"].contains(&it.as_str())).collect();
+        let is_tests = module.last().is_some_and(|name| name == "tests");
+        (!is_tests).then(|| (module, fs::read_to_string(root().join(&path)).unwrap()))
+    });
+    Imports::read(sources)
+}
+
+#[test]
+fn modules_form_layers() {
+    let workspace = MetadataCommand::new().current_dir(root()).no_deps().exec().unwrap();
+    let folders = workspace.packages.iter().map(|it| it.manifest_path.parent().unwrap());
+    let folders = folders.map(|folder| folder.as_std_path().strip_prefix(root()).unwrap());
+    let circles = Vec::from_iter(folders.flat_map(|folder| imports_of(folder).circles()));
+    assert!(circles.is_empty(), "these modules use each other: {circles:?}");
+    for (folder, bottom, allowed) in FOUNDATIONS {
+        let edges = imports_of(Path::new(folder)).between_siblings();
+        assert!(edges.iter().any(|(_, used)| used == bottom), "nothing uses {bottom}");
+        for (_, used) in edges.iter().filter(|(user, _)| user == bottom) {
+            assert!(allowed.contains(&used.as_str()), "{folder}'s {bottom} may not use {used}");
+        }
+    }
+    let sample = [
+        ("", "pub use a::inner::Thing;"),
+        ("a", "use crate::{b::{self, f}, c};"),
+        ("a inner", ""),
+        ("b", "fn f() { g(super::Thing::new()) }"),
+        ("c", "\n#[cfg(test)]\nmod tests { use crate::a; }"),
+    ];
+    let module = |name: &str| name.split_whitespace().map(String::from).collect();
+    let sample = Imports::read(sample.map(|(name, code)| (module(name), code.to_owned())));
+    assert_eq!(sample.circles(), [BTreeSet::from(["a", "b"].map(String::from))]);
+}
+
+/// The texts in `code` that belong to another place than `path`.
+fn borrowed_texts(path: &Path, code: &str) -> Vec<&'static str> {
+    let is_foreign = |homes: &[&str]| !homes.iter().any(|home| path.starts_with(home));
+    let found = OWNERS.iter().filter(|(text, homes)| is_foreign(homes) && code.contains(text));
+    found.map(|(text, _)| *text).collect()
+}
+
+#[test]
+fn each_thing_has_one_owner() {
+    for path in files("rs").into_iter().filter(|path| path.iter().any(|part| part == "src")) {
+        let texts = borrowed_texts(&path, &fs::read_to_string(root().join(&path)).unwrap());
+        assert!(texts.is_empty(), "{} may not have {texts:?}", path.display());
+    }
+    let sample = r#"run("-fopenmp", "__kmpc_flush")"#;
+    assert_eq!(borrowed_texts(Path::new("crates/llvm/src/lib.rs"), sample).len(), 2);
+    assert_eq!(borrowed_texts(Path::new("crates/rewrite/src/lib.rs"), sample), ["\"-fopenmp\""]);
 }
 
 /// The words of `code` that may not stand in the file at `path`.
