@@ -33,7 +33,15 @@ const LAYERS: &[(&str, &[&str])] = &[
 const ON_DEVICE: [&str; 2] = ["devicertl", "abi"];
 
 /// Modules at the bottom of a crate, and the only modules beside them that they may use.
-const FOUNDATIONS: &[(&str, &str, &[&str])] = &[("devicertl", "arch", &[])];
+const FOUNDATIONS: &[(&str, &str, &[&str])] = &[
+    ("devicertl", "arch", &[]),
+    (
+        "crates/simulator",
+        "device",
+        &["arithmetic", "error", "fault", "lanes", "options", "protocol", "statistics"],
+    ),
+    ("crates/rewrite", "analysis", &[]),
+];
 
 /// Text of a library's or the tool's source, strings included, and the only places that may have it.
 const OWNERS: &[(&str, &[&str])] = &[
