@@ -125,9 +125,10 @@ fn hangs_and_broken_barriers_are_reported() {
 
 #[test]
 fn lanes_run_in_lockstep_except_from_sm_70_on() {
-    for arch in ["gfx90a", "sm_60"] {
-        planted(arch, "lock-in-one-warp", &["error: livelock", "lanes 1-31", "lane 0: behind"]);
-    }
+    let phrases = ["error: livelock", "lanes 1-31", "lane 0: behind"];
+    planted("gfx90a", "lock-in-one-warp", &phrases);
+    case("lockstep.c", "sm_60", "lock", &[]).says(FAULT, &phrases);
+    case("lockstep.c", "sm_60", "warp-barrier", &[]).says(0, &[]);
     case("faults.c", "sm_90", "lock-in-one-warp", &[]).says(0, &[]);
 }
 

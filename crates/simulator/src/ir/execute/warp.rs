@@ -56,9 +56,17 @@ impl Warp {
         other.spin.progressed |= group.spin.progressed;
     }
 
-    /// In lockstep only the lowest group may run, and the others wait with it.
-    pub fn can_run(&self, lockstep: bool) -> bool {
-        self.groups.iter().take(if lockstep { 1 } else { usize::MAX }).any(Group::is_ready)
+    /// The group that the whole warp waits with in lockstep. Lanes in a `*.sync` instruction make
+    /// way: PTX has their members converge there, wherever the order of blocks has left those.
+    fn leader(&self) -> Option<&Group> {
+        self.groups.iter().find(|group| group.wait != Wait::Lanes)
+    }
+
+    fn can_run(&self, lockstep: bool) -> bool {
+        match lockstep {
+            true => self.leader().is_some_and(Group::is_ready),
+            false => self.groups.iter().any(Group::is_ready),
+        }
     }
 
     pub fn take_next(&mut self, lockstep: bool) -> Option<Group> {
@@ -87,11 +95,14 @@ impl Warp {
 
     /// With independent threads, a warp has come to a barrier only when all its live lanes have.
     pub fn status(&self, lockstep: bool) -> Status {
-        let Some(first) = self.groups.first() else { return Status::Exited };
-        if self.can_run(lockstep) {
+        if self.groups.is_empty() {
+            return Status::Exited;
+        } else if self.can_run(lockstep) {
             return Status::Ready;
         }
-        let Wait::Barrier(arrival) = first.wait else { return Status::Deadlocked };
+        let Some(&Group { wait: Wait::Barrier(arrival), .. }) = self.leader() else {
+            return Status::Deadlocked;
+        };
         let joins =
             |group: &Group| matches!(group.wait, Wait::Barrier(its) if its.name == arrival.name);
         match lockstep || self.groups.iter().all(joins) {
