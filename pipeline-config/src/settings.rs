@@ -92,6 +92,8 @@ pub struct StageSettings {
 pub struct LinkSettings {
     #[serde(flatten)]
     pub stage: StageSettings,
+    /// Have `cc` leave the optimization of C and C++ device code to the link stage.
+    pub defer_optimization: bool,
     /// Keep the optimized IR in the device image.
     pub embed_ir: bool,
     #[serde(flatten)]

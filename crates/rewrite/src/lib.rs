@@ -10,6 +10,6 @@ mod pass;
 mod remark;
 mod rewrites;
 
-pub use pass::{Invalid, Rewrite, Target};
+pub use pass::{Invalid, Phase, Rewrite, Target};
 pub use remark::{Remark, Verdict};
 pub use rewrites::ALL;

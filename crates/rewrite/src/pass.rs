@@ -17,7 +17,17 @@ pub struct Rewrite {
     pub summary: &'static str,
     /// What a construct costs without it: the reason for the default, and the hint in a report.
     pub without: &'static str,
+    pub phase: Phase,
     pub(crate) run: fn(&mut Pass<'_, '_>),
+}
+
+/// `cc` leaves the optimization of each source to the link stage, which does it between the two.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    /// The code is as clang emitted it, unless another command compiled and optimized it.
+    AsCompiled,
+    /// The code is as it would be in an object, at its own level of optimization.
+    Optimized,
 }
 
 /// What a program is being linked for, and with.
@@ -72,7 +82,7 @@ impl<'m> Pass<'_, 'm> {
         // Made first, since the rewrite may erase the instruction.
         let mut remark = Remark::about(self.name, construct);
         if let Err(reason) = rewrite(self) {
-            remark.verdict = Verdict::Skipped(reason.into_text());
+            remark.verdict = reason.into_verdict();
         }
         // Inlining makes copies of a construct, which the user wrote once.
         let is_same = |it: &Remark| {

@@ -22,6 +22,19 @@ pub enum Verdict {
     Applied,
     /// The construct is as the compiler made it, for this reason.
     Skipped(String),
+    /// The same, and it may go wrong.
+    Doubtful(String),
+    /// It would go wrong, so the link fails.
+    Refused(String),
+}
+
+impl Verdict {
+    pub fn reason(&self) -> Option<&str> {
+        match self {
+            Self::Applied => None,
+            Self::Skipped(reason) | Self::Doubtful(reason) | Self::Refused(reason) => Some(reason),
+        }
+    }
 }
 
 impl Remark {
@@ -40,15 +53,18 @@ impl Remark {
         });
         Self { rewrite: rewrite.into(), function, place, location, verdict: Verdict::Applied }
     }
+
+    /// As a warning or an error has it: the place, and then the reason.
+    pub fn message(&self) -> String {
+        let location = self.location.as_ref().map(|it| format!(" ({it})")).unwrap_or_default();
+        format!("in {}{location}: {}", self.place, self.verdict.reason().unwrap_or_default())
+    }
 }
 
 /// As in `single-pass-distribute, main:11, the loop has a dist_schedule clause`.
 impl fmt::Display for Remark {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let outcome = match &self.verdict {
-            Verdict::Applied => "applied",
-            Verdict::Skipped(reason) => reason,
-        };
+        let outcome = self.verdict.reason().unwrap_or("applied");
         write!(formatter, "{}, {}, {outcome}", self.rewrite, self.place)
     }
 }
@@ -62,27 +78,43 @@ pub(crate) fn demangle(symbol: &str) -> String {
 }
 
 /// Why a rewrite does not apply. It speaks of the source: of clauses, variables and calls.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Reason(Cow<'static, str>);
+#[derive(Debug, Clone)]
+pub(crate) struct Reason {
+    text: Cow<'static, str>,
+    verdict: fn(String) -> Verdict,
+}
 
 impl Reason {
     /// For code that clang 22 does not emit, or that the optimizer has changed past recognition.
-    pub const UNRECOGNIZED: Self = Self(Cow::Borrowed("its code is not in a form that is known"));
+    pub const UNRECOGNIZED: Self = Self {
+        text: Cow::Borrowed("its code is not in a form that is known"),
+        verdict: Verdict::Skipped,
+    };
 
-    pub fn into_text(self) -> String {
-        self.0.into_owned()
+    /// One that is always shown. It ends with a way round.
+    pub fn warning(text: impl Into<Self>) -> Self {
+        Self { verdict: Verdict::Doubtful, ..text.into() }
+    }
+
+    /// One that fails the link. It ends with a way round.
+    pub fn refusal(text: impl Into<Self>) -> Self {
+        Self { verdict: Verdict::Refused, ..text.into() }
+    }
+
+    pub fn into_verdict(self) -> Verdict {
+        (self.verdict)(self.text.into_owned())
     }
 }
 
 impl From<&'static str> for Reason {
     fn from(text: &'static str) -> Self {
-        Self(text.into())
+        Self { text: text.into(), verdict: Verdict::Skipped }
     }
 }
 
 impl From<String> for Reason {
     fn from(text: String) -> Self {
-        Self(text.into())
+        Self { text: text.into(), verdict: Verdict::Skipped }
     }
 }
 

@@ -6,13 +6,13 @@
 //! | `after: REWRITE…` | Rewrites to apply first |
 //! | `runtime lacks: NAME` | An entry point that the runtime does not export |
 //! | `remark: FUNCTION, applied` | The rewrite fires once in that function, or in its kernel |
-//! | `remark: FUNCTION, REASON` | It leaves a construct there alone, for this reason |
+//! | `remark: FUNCTION, REASON` | It leaves a construct there alone, for this reason, which may start with `warning: ` or `error: ` |
 //! | `CHECK: …`, `ARCH: …` | FileCheck's patterns for the IR afterwards, always or for that `ARCH` |
 //!
 //! The remarks have to be exactly those listed. If none says `applied` the IR must not change, and
 //! otherwise it has to be checked.
 
-use std::{collections::BTreeSet, fmt, fs, path::PathBuf};
+use std::{collections::BTreeSet, fmt, fs, path::PathBuf, sync::Mutex};
 
 use driver::{
     Observer, RuntimeDir,
@@ -21,7 +21,8 @@ use driver::{
     toolchain::Clang,
 };
 use libtest_mimic::Failed;
-use rewrite::{Rewrite, Target, Verdict};
+use llvm::Level;
+use rewrite::{Phase, Rewrite, Target, Verdict};
 use snapbox::cmd::Command;
 use targets::Arch;
 
@@ -67,10 +68,17 @@ impl FileTest {
         let context = llvm::Context::new();
         let mut module = context.parse("the test", &self.ir()?)?;
         let target = self.target()?;
-        for name in comments(&self.source, "after").flat_map(str::split_whitespace) {
-            let earlier =
-                rewrite::ALL.iter().find(|it| it.name == name).ok_or("no such rewrite")?;
-            earlier.apply(&mut module, &target)?;
+        let earlier =
+            Vec::from_iter(comments(&self.source, "after").flat_map(str::split_whitespace));
+        for phase in [Phase::AsCompiled, Phase::Optimized] {
+            if phase == Phase::Optimized && self.rewrite.phase == phase {
+                self.optimize(&mut module)?;
+            }
+            for rewrite in
+                rewrite::ALL.iter().filter(|it| it.phase == phase && earlier.contains(&it.name))
+            {
+                rewrite.apply(&mut module, &target)?;
+            }
         }
         let before = module.text();
         let remarks = self.rewrite.apply(&mut module, &target)?;
@@ -82,10 +90,12 @@ impl FileTest {
         let mut found = Vec::from_iter(remarks.iter().map(|remark| {
             let function = remark.place.rsplit_once(':').filter(|it| !it.0.ends_with(':'));
             let function = function.map_or(&*remark.place, |(function, _line)| function);
-            match &remark.verdict {
-                Verdict::Applied => format!("{function}, applied"),
-                Verdict::Skipped(reason) => format!("{function}, {reason}"),
-            }
+            let kind = match remark.verdict {
+                Verdict::Doubtful(_) => "warning: ",
+                Verdict::Refused(_) => "error: ",
+                Verdict::Applied | Verdict::Skipped(_) => "",
+            };
+            format!("{function}, {kind}{}", remark.verdict.reason().unwrap_or("applied"))
         }));
         let mut expected = Vec::from_iter(comments(&self.source, "remark").map(str::to_owned));
         found.sort();
@@ -98,6 +108,14 @@ impl FileTest {
         } else {
             Err("the rewrite fired nowhere, and yet changed the IR".into())
         }
+    }
+
+    fn optimize(&self, module: &mut llvm::Module<'_>) -> Result<(), Failed> {
+        // The flags that it sets are the whole process's.
+        static LLVM_FLAGS: Mutex<()> = Mutex::new(());
+        let _held = LLVM_FLAGS.lock();
+        let machine = llvm::Machine::new(self.arch.family.triple(), self.arch.name, "", Level::O3)?;
+        Ok(driver::link::optimize_deferred(module, &machine, Level::O3, false)?)
     }
 
     fn ir(&self) -> Result<Vec<u8>, Failed> {

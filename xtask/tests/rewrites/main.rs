@@ -20,6 +20,7 @@ use file_test::FileTest;
 fn main() -> ExitCode {
     let arguments = Arguments::from_args();
     let mut trials = vec![Trial::test("manual_follows_the_list", manual::check)];
+    assert!(rewrite::ALL.is_sorted_by_key(|rewrite| rewrite.phase));
     for rewrite in rewrite::ALL {
         let tests = FileTest::all_of(rewrite);
         let kinds = [true, false].map(|fires| tests.iter().any(|test| test.fires() == fires));

@@ -9,7 +9,7 @@ use pipeline_config::LinkSettings;
 use targets::Family;
 
 use super::language::Language;
-use crate::{Error, Result, RuntimeDir, toolchain::Vendors};
+use crate::{Error, Result, RuntimeDir, ir::DEFERRED, toolchain::Vendors};
 
 /// In a config file, the folder that the file is in.
 const CONFIG_FOLDER: &str = "<CFGDIR>";
@@ -89,7 +89,14 @@ impl Options {
         }
         options.comment("NVPTX objects are otherwise machine code.");
         options.add("-foffload-lto");
-        if settings.rewrites.is_on("single-pass-distribute") {
+        if settings.defer_optimization {
+            options.comment("The link stage optimizes device code, once it has repaired it.");
+            for triple in Family::ALL.map(Family::triple) {
+                for option in ["-disable-llvm-passes", "-default-function-attr", DEFERRED] {
+                    options.add(&format!("-Xopenmp-target={triple} -Xclang={option}"));
+                }
+            }
+        } else if settings.rewrites.is_on("single-pass-distribute") {
             options.comment(
                 "Folding would make a default dist_schedule look like an explicit one. The link \
                  still folds.",

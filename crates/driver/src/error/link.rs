@@ -39,6 +39,9 @@ pub enum LinkError {
     Undefined { arch: Arch, symbols: BTreeMap<String, BTreeSet<String>> },
     #[error("{0}, over the limit of `link.max-integer-bits`; raise that, or set it to 0 for none")]
     WideInteger(String),
+    /// Constructs that the compiler gets wrong, each with a way round.
+    #[error("{}", .0.join("\n"))]
+    Refused(Vec<String>),
     #[error(
         "the device link has no `{0}`; pass --offload-arch to clang, and do not run this hook by hand"
     )]

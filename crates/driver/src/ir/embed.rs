@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use llvm::{Module, ir::Linkage};
-use rewrite::{Remark, Verdict};
+use rewrite::Remark;
 use targets::Family;
 
 /// Where `report` looks for the notes in an image.
@@ -34,7 +34,7 @@ fn line(fields: &[&str]) -> String {
 }
 
 fn skipped_line(remark: &Remark) -> Option<String> {
-    let Verdict::Skipped(reason) = &remark.verdict else { return None };
+    let reason = remark.verdict.reason()?;
     let cost = rewrite::ALL.iter().find(|it| it.name == remark.rewrite)?.without;
     let location = remark.location.as_deref().unwrap_or_default();
     Some(line(&["skipped", &remark.rewrite, &remark.function, location, reason, cost]))

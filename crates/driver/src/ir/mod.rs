@@ -7,3 +7,6 @@ pub mod lower;
 pub mod pipeline;
 pub mod symbols;
 mod workarounds;
+
+/// The attribute of the functions that `cc` had clang leave unoptimized.
+pub const DEFERRED: &str = "devicertl-deferred";

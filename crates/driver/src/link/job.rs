@@ -7,12 +7,12 @@ use std::{
 
 use fs_err as fs;
 use llvm::{Context, FileKind, Machine, Module, Severity};
-use pipeline_config::{LinkSettings, Settings, Stage};
+use pipeline_config::{Settings, Stage};
 use rewrite::{Remark, Target};
 use serde::{Deserialize, Serialize};
 use targets::Family;
 
-use super::{Emit, Link, LinkError, resolve::Program};
+use super::{Emit, Link, LinkError, resolve::Program, rewrites::rewrite_program};
 use crate::{
     Result,
     error::readable,
@@ -63,14 +63,13 @@ impl Job for LinkJob {
         llvm::set_flags(&flags.collect::<Vec<_>>())?;
         let (context, mut outcome) = (Context::new(), Outcome::default());
         let (mut program, family) =
-            (self.join(&context, &settings.link, &mut outcome)?, link.arch.family);
+            (self.join(&context, settings, &mut outcome)?, link.arch.family);
 
         symbols::internalize_program(&mut program.module, family, &program.roots);
         // Taken now, because inlining will leave only the kernels to name.
         let users = symbols::required(&program.module, family);
         let pipeline = stage::pipeline(settings, Stage::Link);
-        let features = self.features(&program.module);
-        let machine = Machine::new(family.triple(), link.arch.name, &features, pipeline.level)?;
+        let machine = self.machine(&program.module, settings)?;
         // LTO would end by merging AMDGPU's shared variables into one, and their names would be
         // lost to `report`. Code generation does that too.
         llvm::set_flags(&["-amdgpu-enable-lower-module-lds=false"])?;
@@ -115,7 +114,7 @@ impl LinkJob {
     fn join<'c>(
         &self,
         context: &'c Context,
-        settings: &LinkSettings,
+        settings: &Settings,
         outcome: &mut Outcome,
     ) -> Result<Program<'c>> {
         let link = &self.link;
@@ -128,9 +127,8 @@ impl LinkJob {
 
         let warp_size = self.warp_size(&program.module);
         let target = Target { arch: link.arch, warp_size, entry_points: program.spare_symbols() };
-        for rewrite in rewrite::ALL.iter().filter(|it| settings.rewrites.is_on(it.name)) {
-            outcome.rewrites.extend(rewrite.apply(&mut program.module, &target)?);
-        }
+        let machine = self.machine(&program.module, settings)?;
+        outcome.rewrites = rewrite_program(&mut program.module, &target, &machine, settings)?;
         program.take_needed(0)?;
 
         if let Some(object) = program.objects.first() {
@@ -144,6 +142,11 @@ impl LinkJob {
             ));
         }
         Ok(program)
+    }
+
+    fn machine(&self, module: &Module<'_>, settings: &Settings) -> Result<Machine> {
+        let (arch, level) = (self.link.arch, stage::pipeline(settings, Stage::Link).level);
+        Ok(Machine::new(arch.family.triple(), arch.name, &self.features(module), level)?)
     }
 
     /// The architecture's, unless the inputs were compiled for 64 lanes.

@@ -5,6 +5,7 @@ mod image;
 mod inputs;
 mod job;
 mod resolve;
+mod rewrites;
 
 use std::{
     ffi::OsString,
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use targets::Arch;
 
 pub(crate) use self::job::LinkJob;
+pub use self::rewrites::optimize_deferred;
 pub use self::{image::Linkers, inputs::Input};
 pub use crate::error::LinkError;
 use crate::{
@@ -91,12 +93,15 @@ impl Link {
         let worker = Worker { plan, stage: Stage::Link, family, time_passes, observer };
         let (outcome, time) = worker.run(&job)?;
         for remark in &outcome.rewrites {
-            observer.command(match remark.verdict {
-                Verdict::Applied => {
-                    format!("link.{} in {}", remark.rewrite, readable(&remark.function))
-                }
-                Verdict::Skipped(_) => format!("not rewritten: {remark}"),
-            });
+            match remark.verdict {
+                Verdict::Applied => observer.command(format!(
+                    "link.{} in {}",
+                    remark.rewrite,
+                    readable(&remark.function)
+                )),
+                Verdict::Skipped(_) => observer.command(format!("not rewritten: {remark}")),
+                Verdict::Doubtful(_) | Verdict::Refused(_) => observer.warn(remark.message()),
+            }
         }
         outcome.warnings.iter().for_each(|warning| observer.warn(warning));
 

@@ -16,11 +16,11 @@ use super::{
     handles::{Block, Function, Type, Value},
 };
 
-const UNNAMED: *const c_char = c"".as_ptr();
+pub(super) const UNNAMED: *const c_char = c"".as_ptr();
 
 pub struct Builder<'m> {
     raw: LLVMBuilderRef,
-    editor: Editor<'m>,
+    pub(super) editor: Editor<'m>,
     /// What it inserts before, unless that is the end of a block.
     next: Option<Value<'m>>,
 }
@@ -86,7 +86,7 @@ impl<'m> Builder<'m> {
     }
 
     /// The raw builder, whose position is still in the block that it believes.
-    fn positioned(&self) -> LLVMBuilderRef {
+    pub(super) fn positioned(&self) -> LLVMBuilderRef {
         // SAFETY: it takes any builder.
         let block = Block::new(unsafe { LLVMGetInsertBlock(self.raw) });
         let is_in_place = self.next.is_none_or(|it| it.is_instruction() && it.block() == block);
@@ -278,7 +278,7 @@ impl<'m> Builder<'m> {
 
 /// The raw handle, for a call that takes only a pointer.
 #[track_caller]
-fn address(pointer: Value<'_>) -> LLVMValueRef {
+pub(super) fn address(pointer: Value<'_>) -> LLVMValueRef {
     assert!(pointer.ty().address_space().is_some(), "`{}` is not a pointer", pointer.name());
     pointer.usable()
 }

@@ -18,7 +18,7 @@ use crate::{
         combiner::{Update, updates},
         kernel::{KernelEnvironment, NOT_IN_KERNEL},
     },
-    pass::{Pass, Rewrite},
+    pass::{Pass, Phase, Rewrite},
     remark::{Reason, require},
 };
 
@@ -26,6 +26,7 @@ pub const REWRITE: Rewrite = Rewrite {
     name: "atomic-reductions",
     summary: "Reduce scalars across teams with one atomic operation a team.",
     without: "Each launch allocates a buffer, and the last team makes a pass over it.",
+    phase: Phase::Optimized,
     run,
 };
 

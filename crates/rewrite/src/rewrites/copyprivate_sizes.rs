@@ -11,7 +11,7 @@ use crate::{
         calls::Copyprivate,
         variable_list::{POINTER_BYTES, listed_sizes},
     },
-    pass::{Pass, Rewrite},
+    pass::{Pass, Phase, Rewrite},
     remark::{Reason, require},
 };
 
@@ -19,6 +19,7 @@ pub const REWRITE: Rewrite = Rewrite {
     name: "copyprivate-sizes",
     summary: "Tell the runtime the size of the variables of a `copyprivate` clause.",
     without: "The runtime stages a fixed number of bytes, and traps on a larger variable.",
+    phase: Phase::Optimized,
     run,
 };
 

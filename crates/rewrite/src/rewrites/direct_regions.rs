@@ -13,7 +13,7 @@ use crate::{
         combiner::combining_block,
         kernel::{RUNS_ONCE, whole_team_call},
     },
-    pass::{Pass, Rewrite},
+    pass::{Pass, Phase, Rewrite},
     remark::{Reason, require},
 };
 
@@ -21,6 +21,7 @@ pub const REWRITE: Rewrite = Rewrite {
     name: "direct-regions",
     summary: "Call a single-pass loop's region directly, if it asks nothing of the runtime.",
     without: "Starting and ending a region costs barriers, and state in shared memory.",
+    phase: Phase::Optimized,
     run,
 };
 

@@ -25,7 +25,7 @@ use crate::{
         calls::calls_in,
         lock_regions::{Effects, Region, acquires},
     },
-    pass::{Pass, Rewrite},
+    pass::{Pass, Phase, Rewrite},
     remark::Reason,
 };
 
@@ -33,6 +33,7 @@ pub const REWRITE: Rewrite = Rewrite {
     name: "lock-turns",
     summary: "On AMDGPU, have the lanes of a wave hold a lock one after another.",
     without: "Lanes in lockstep cannot wait for each other, so a contended `omp_set_lock` traps.",
+    phase: Phase::Optimized,
     run,
 };
 

@@ -29,7 +29,7 @@ use crate::{
         },
         kernel::{KernelEnvironment, RUNS_ONCE},
     },
-    pass::{Pass, Rewrite},
+    pass::{Pass, Phase, Rewrite},
     remark::{Reason, require},
 };
 
@@ -37,6 +37,7 @@ pub const REWRITE: Rewrite = Rewrite {
     name: "single-pass-distribute",
     summary: "Enter the parallel region of a combined loop with no `dist_schedule` once in each team.",
     without: "Each team enters the region, and runs its reduction, once for every chunk.",
+    phase: Phase::Optimized,
     run,
 };
 

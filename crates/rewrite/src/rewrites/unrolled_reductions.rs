@@ -23,7 +23,7 @@ use crate::{
         combiner::{Update, updates},
         kernel::whole_team_call,
     },
-    pass::{Pass, Rewrite},
+    pass::{Pass, Phase, Rewrite},
     remark::{Reason, require},
 };
 
@@ -31,6 +31,7 @@ pub const REWRITE: Rewrite = Rewrite {
     name: "unrolled-reductions",
     summary: "Reduce scalars within a team with a shuffle tree and one barrier.",
     without: "The runtime cannot see the values, so it needs two barriers for every four bytes.",
+    phase: Phase::Optimized,
     run,
 };
 

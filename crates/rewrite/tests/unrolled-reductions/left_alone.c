@@ -11,7 +11,7 @@ short narrow(short *a, int n) {
 
 // remark: array, a variable is not a 32- or 64-bit scalar, or its operator is not simple arithmetic
 int array(int *a, int n) {
-  int counts[64] = {0};
+  int counts[1000] = {0};
 #pragma omp target parallel for reduction(+ : counts)
   for (int i = 0; i < n; i++) counts[a[i]]++;
   return counts[0];
