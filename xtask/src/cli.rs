@@ -29,6 +29,8 @@ pub enum Command {
     Compare(commands::compare::Args),
     /// Measure the benchmark kernels, beside another runtime and hand-written twins
     Bench(commands::bench::Args),
+    /// Check generated kernels on the simulator against their serial results
+    Difftest(commands::difftest::Args),
     /// Show the settings, with their origins and the reasons for their defaults
     Explain(commands::explain::Args),
     #[command(name = driver::worker::SUBCOMMAND, hide = true)]

@@ -36,6 +36,7 @@ fn dispatch(command: Command, ui: &Ui) -> anyhow::Result<ExitCode> {
         Command::Report(args) => commands::report::run(args, ui),
         Command::Compare(args) => commands::compare::run(args, ui),
         Command::Bench(args) => commands::bench::run(args, ui),
+        Command::Difftest(args) => commands::difftest::run(args, ui),
         Command::Explain(args) => commands::explain::run(args, ui),
         Command::Worker => commands::worker::run(ui),
         Command::Setup(args) => commands::setup::run(args, ui),

@@ -5,6 +5,7 @@ pub mod build;
 pub mod cc;
 pub mod compare;
 pub mod completions;
+pub mod difftest;
 pub mod dist;
 pub mod doctor;
 pub mod explain;

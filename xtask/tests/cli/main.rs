@@ -5,6 +5,7 @@ mod support;
 
 mod bench;
 mod build;
+mod difftest;
 mod dist;
 mod doctor;
 mod examples;

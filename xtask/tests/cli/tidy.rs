@@ -15,8 +15,21 @@ use crate::support::root;
 
 /// Each crate, and the crates of the workspace that it may use.
 const LAYERS: &[(&str, &[&str])] = &[
-    ("xtask", &["measure", "driver", "report", "simulator", "pipeline-config", "targets", "llvm"]),
+    (
+        "xtask",
+        &[
+            "difftest",
+            "measure",
+            "driver",
+            "report",
+            "simulator",
+            "pipeline-config",
+            "targets",
+            "llvm",
+        ],
+    ),
     ("measure", &["driver", "report", "simulator", "targets"]),
+    ("difftest", &["driver", "simulator", "targets", "llvm"]),
     ("driver", &["pipeline-config", "rewrite", "targets", "llvm", "abi"]),
     ("report", &["targets", "llvm", "abi"]),
     ("simulator", &["targets", "llvm", "abi"]),

@@ -1,0 +1,241 @@
+//! Directives and loops.
+
+use super::{
+    statement::{Place, Printer},
+    variable::{literal, type_name},
+};
+use crate::tree::{
+    Bound, Clause, Condition, Construct, Count, Leaf, Loop, ScheduleKind, Sharing, Statement, Test,
+    cells_of,
+};
+
+impl Printer<'_> {
+    pub fn construct(
+        &mut self,
+        statement: &Statement,
+        construct: &Construct,
+        place: &Place,
+        mut inner: Place,
+    ) {
+        let (id, key) = (statement.id, &place.key);
+        if construct.has_clause(Clause::Private) {
+            self.line(format!("unsigned p{id};"));
+        }
+        if construct.has_clause(Clause::Firstprivate) {
+            self.line(format!("unsigned f{id}[2] = {{0, {key}}};"));
+        }
+        let mut words = Vec::from_iter(construct.leaves.iter().map(|leaf| leaf_name(*leaf)));
+        words.extend(construct.clauses.iter().map(|it| self.clause(*it, id, construct, place)));
+        words.extend(self.implied_clauses(statement, construct, place));
+        self.pragma(words.join(" "));
+
+        if construct.loops.is_empty() {
+            self.open("");
+        }
+        self.open_loops(statement, &mut inner);
+        if construct.has(Leaf::Sections) {
+            for section in &statement.body {
+                self.pragma("section");
+                self.open("");
+                let place = self.use_privates(id, construct, inner.clone());
+                self.statement(section, &place);
+                self.close();
+                inner.cell += section.cells();
+            }
+            if statement.body.is_empty() {
+                self.line(";");
+            }
+        } else {
+            let place = self.use_privates(id, construct, inner);
+            self.block(&statement.body, &place);
+        }
+        self.close();
+        if construct.has(Leaf::Task) && !place.scope.in_taskgroup {
+            self.pragma("taskwait");
+        }
+    }
+
+    fn use_privates(&mut self, id: u32, construct: &Construct, mut place: Place) -> Place {
+        if construct.has_clause(Clause::Firstprivate) {
+            let change = if construct.runs_once_for_each_copy() { "++" } else { "" };
+            self.new_key(&mut place, format!("kf{id}"), &[format!("{change}f{id}[1]")]);
+        }
+        if construct.has_clause(Clause::Private) {
+            self.line(format!("p{id} = {};", place.key));
+            place.key = format!("p{id}");
+        }
+        construct.lastprivates().for_each(|variable| self.assign_all(variable, &place));
+        place
+    }
+
+    fn clause(&self, clause: Clause, id: u32, construct: &Construct, place: &Place) -> String {
+        let chunked =
+            |chunk: Option<Count>| chunk.map_or(String::new(), |it| format!(", {}", count(it)));
+        match clause {
+            Clause::NumTeams(it) => format!("num_teams({})", count(it)),
+            Clause::ThreadLimit(it) => format!("thread_limit({})", count(it)),
+            Clause::NumThreads(it) => format!("num_threads({})", count(it)),
+            Clause::Grainsize(it) => format!("grainsize({})", count(it)),
+            Clause::NumTasks(it) => format!("num_tasks({})", count(it)),
+            Clause::If(leaf, condition) => {
+                let condition = match condition {
+                    Condition::True => "zero == 0",
+                    Condition::False => "zero != 0",
+                    Condition::KeyIsOdd => &format!("{} % 2", place.key),
+                };
+                format!("if({} : {condition})", leaf_name(leaf))
+            }
+            Clause::Schedule(ScheduleKind::MonotonicDynamic, chunk) => {
+                format!("schedule(monotonic : dynamic{})", chunked(chunk))
+            }
+            Clause::Schedule(kind, chunk) => {
+                format!("schedule({}{})", format!("{kind:?}").to_lowercase(), chunked(chunk))
+            }
+            Clause::DistSchedule(chunk) => format!("dist_schedule(static{})", chunked(chunk)),
+            Clause::Ordered => "ordered".into(),
+            Clause::Nowait => "nowait".into(),
+            Clause::Private => format!("private(p{id})"),
+            Clause::Firstprivate => format!("firstprivate(f{id})"),
+            Clause::Lastprivate(variable) => format!("lastprivate(v{variable})"),
+            Clause::Reduction(variable) => {
+                let prefix = match construct.outermost() {
+                    Leaf::Taskgroup => "task_",
+                    Leaf::Task => "in_",
+                    _ => "",
+                };
+                let item = self.list_item(variable, &place.scope);
+                format!("{prefix}reduction({} : {item})", self.reduction_name(variable))
+            }
+        }
+    }
+
+    /// The clauses that follow from the loops, the body and the place.
+    fn implied_clauses(
+        &self,
+        statement: &Statement,
+        construct: &Construct,
+        place: &Place,
+    ) -> Vec<String> {
+        let scope = &place.scope;
+        let mut clauses = Vec::new();
+        if construct.loops.len() > 1 {
+            clauses.push(format!("collapse({})", construct.loops.len()));
+        }
+        let mut used = self.free_variables(statement, scope);
+        used.retain(|id| !construct.results().any(|result| result == *id));
+        match construct.leaves[0] {
+            Leaf::Target => {
+                clauses
+                    .extend(used.iter().map(|id| format!("map({})", self.list_item(*id, scope))));
+                clauses.extend(
+                    self.has_cells().then(|| format!("map(c[0:{}])", statement.cells().max(1))),
+                );
+            }
+            Leaf::Task | Leaf::Taskloop => {
+                for id in used {
+                    let has_lock = self.kernel.variables[id].has_lock();
+                    clauses.push(if has_lock {
+                        format!("shared(v{id}, lock{id})")
+                    } else {
+                        format!("shared(v{id})")
+                    });
+                }
+            }
+            Leaf::Loop if scope.strictly_in_teams => clauses.push("bind(teams)".into()),
+            Leaf::Loop if scope.in_every_thread => clauses.push("bind(parallel)".into()),
+            Leaf::Loop => clauses.push("bind(thread)".into()),
+            _ => {}
+        }
+        clauses
+    }
+
+    pub fn plain_loop(
+        &mut self,
+        statement: &Statement,
+        sharing: Sharing,
+        only: &Loop,
+        mut inner: Place,
+    ) {
+        let routines = match sharing {
+            Sharing::Sequential => None,
+            Sharing::ByThreadNumber => Some(("omp_get_thread_num", "omp_get_num_threads")),
+            Sharing::ByTeamNumber => Some(("omp_get_team_num", "omp_get_num_teams")),
+        };
+        if let Some((number, total)) = routines {
+            let (i, end) = (format!("i{}", statement.id), end(only, &inner.key));
+            self.open(format!("for (int {i} = {number}(); {i} < {end}; {i} += {total}())"));
+            self.enter_iteration(statement, &[i], &mut inner);
+        } else {
+            self.open_loops(statement, &mut inner);
+        }
+        self.block(&statement.body, &inner);
+        self.close();
+    }
+
+    fn open_loops(&mut self, statement: &Statement, inner: &mut Place) {
+        let mut numbers = Vec::new();
+        for (each, letter) in statement.loops().iter().zip(["i", "j", "l"]) {
+            let (i, first) =
+                (format!("{letter}{}", statement.id), literal(each.counter, each.first));
+            let (size, is_up) = (each.step.abs(), each.step > 0);
+            let test = match (each.test, is_up) {
+                (Test::NotEqual, _) => "!=",
+                (Test::Exclusive, true) => "<",
+                (Test::Exclusive, false) => ">",
+                (Test::Inclusive, true) => "<=",
+                (Test::Inclusive, false) => ">=",
+            };
+            let sign = if is_up { '+' } else { '-' };
+            let step = if size == 1 { format!("{sign}{sign}") } else { format!(" {sign}= {size}") };
+            let (counter, end) = (type_name(each.counter), end(each, &inner.key));
+            let head = format!("for ({counter} {i} = {first}; {i} {test} {end}; {i}{step})");
+            let distance = match is_up {
+                true if each.first == 0 => i,
+                true => format!("({i} - {first})"),
+                false => format!("({first} - {i})"),
+            };
+            numbers.push(if size == 1 { distance } else { format!("{distance} / {size}") });
+            if numbers.len() == statement.loops().len() {
+                self.open(head);
+                self.enter_iteration(statement, &numbers, inner);
+            } else {
+                self.line(head);
+            }
+        }
+    }
+
+    /// Gives an iteration its key and its cells. `numbers` count each loop's iterations from zero.
+    fn enter_iteration(&mut self, statement: &Statement, numbers: &[String], inner: &mut Place) {
+        let (id, mut stride) = (statement.id, cells_of(&statement.body));
+        self.new_key(inner, format!("k{id}"), numbers);
+        if stride > 0 {
+            let mut terms = vec![inner.cells.clone(), inner.cell.to_string()];
+            for (each, number) in statement.loops().iter().zip(numbers).rev() {
+                terms.push(format!("{number} * {stride}"));
+                stride *= each.trips;
+            }
+            self.line(format!("unsigned *c{id} = {};", terms.join(" + ")));
+            (inner.cells, inner.cell) = (format!("c{id}"), 0);
+        }
+    }
+}
+
+fn leaf_name(leaf: Leaf) -> String {
+    format!("{leaf:?}").to_lowercase()
+}
+
+fn count(Count { value, is_constant }: Count) -> String {
+    if is_constant { value.to_string() } else { format!("{value} + (int)zero") }
+}
+
+/// What the loop's counter is compared with.
+fn end(each: &Loop, key: &str) -> String {
+    let (known, unknown) = match each.bound {
+        Bound::Constant => return literal(each.counter, each.end(each.trips)),
+        Bound::RunTime => (each.end(each.trips), "(int)zero".into()),
+        Bound::Varying => {
+            (each.end(0), format!("(int)({key} % {}) * {}", each.trips + 1, each.step))
+        }
+    };
+    format!("({})({} + {unknown})", type_name(each.counter), literal(each.counter, known))
+}

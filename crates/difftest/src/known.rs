@@ -1,0 +1,107 @@
+//! What stock clang is known to get wrong, and only `cc` can cure.
+
+use crate::{
+    Build, Kernel, Link,
+    scope::{Access, Scope},
+    tree::{Clause, Construct, Count, Guard, Kind, Leaf, Scalar, Statement, Variable},
+};
+
+#[derive(Debug)]
+pub struct Feature {
+    pub name: &'static str,
+    is_at: fn(&Place, Build) -> bool,
+}
+
+/// A kernel that has one of these in a build is not given to stock clang. docs/difftest.md says why.
+pub const CC_ONLY: &[Feature] = &[
+    Feature {
+        name: "blocking-lock",
+        is_at: |place, build| {
+            build.arch.runs_in_lockstep()
+                && matches!(place.guard(), Some(Guard::Lock | Guard::NestLock))
+        },
+    },
+    Feature {
+        name: "critical-with-g",
+        is_at: |place, Build { level, .. }| {
+            level.has_debug_info
+                && level.optimization > 0
+                && matches!(place.guard(), Some(Guard::Critical | Guard::NamedCritical))
+        },
+    },
+    Feature {
+        name: "odd-size-reduction",
+        is_at: |place, _| place.reduces(|_, it| it.bytes() > 2 && it.bytes() % 4 != 0),
+    },
+    Feature {
+        name: "half-reduction",
+        is_at: |place, _| {
+            place.reduces(|_, it| it.fields.iter().any(|it| it.scalar == Scalar::F16))
+        },
+    },
+    Feature {
+        name: "pointer-reduction",
+        is_at: |place, build| {
+            build.level.optimization == 0 && place.reduces(|id, it| place.scope.is_pointer(id, it))
+        },
+    },
+    Feature {
+        name: "shared-team-copy",
+        is_at: |place, _| match place.statement.kind {
+            Kind::Update(id) => place.guard().is_some() && place.scope.variables[id].is_copy,
+            _ => false,
+        },
+    },
+    Feature {
+        name: "distribute-lastprivate",
+        is_at: |place, _| {
+            place.is(|it| {
+                it.has(Leaf::Distribute) && it.has(Leaf::For) && it.lastprivates().next().is_some()
+            })
+        },
+    },
+    Feature {
+        name: "one-thread-teams",
+        is_at: |place, build| {
+            let one = Clause::ThreadLimit(Count { value: 1, is_constant: true });
+            build.arch.runs_in_lockstep() && place.is(|it| it.has_clause(one))
+        },
+    },
+];
+
+struct Place<'a> {
+    statement: &'a Statement,
+    scope: Scope,
+    variables: &'a [Variable],
+}
+
+impl Place<'_> {
+    fn is(&self, test: impl Fn(&Construct) -> bool) -> bool {
+        self.statement.construct().is_some_and(test)
+    }
+
+    /// Whether it combines such a variable across threads or teams.
+    fn reduces(&self, test: impl Fn(usize, &Variable) -> bool) -> bool {
+        self.is(|it| it.reductions().any(|id| test(id, &self.variables[id])))
+    }
+
+    /// The guard that the statement takes.
+    fn guard(&self) -> Option<Guard> {
+        let Kind::Update(id) = self.statement.kind else { return None };
+        self.variables[id].guard.filter(|_| self.scope.variables[id].access != Access::Exclusive)
+    }
+}
+
+impl Kernel {
+    pub fn has(&self, feature: &Feature, build: Build) -> bool {
+        let mut places = self.places().into_iter().flatten();
+        places.any(|(statement, scope)| {
+            (feature.is_at)(&Place { statement, scope, variables: &self.variables }, build)
+        })
+    }
+
+    /// Whether it is expected to pass in this build.
+    pub fn suits(&self, build: Build) -> bool {
+        build.link == Link::Cc || !CC_ONLY.iter().any(|feature| self.has(feature, build))
+    }
+}

@@ -1,0 +1,86 @@
+//! `difftest`: its quick set, and the tester itself with real compilers.
+
+use std::{fs, path::Path};
+
+use driver::toolchain::Clang;
+use snapbox::{cmd::Command, str};
+
+use crate::support::{BINARY, devicertl, runtime};
+
+fn difftest(runtime: &Path, findings: &Path, arguments: &str) -> Command {
+    let command = devicertl().args(["difftest", "--runtime"]).arg(runtime);
+    command.arg("--out-dir").arg(findings).args(arguments.split_whitespace())
+}
+
+#[test]
+fn the_quick_set_is_clean() {
+    let findings = Path::new(env!("CARGO_TARGET_TMPDIR")).join("difftest");
+    // `cc` does not cure these features yet.
+    let quick = "--seeds 24..36 --batch 12 --shrink 0 --without critical-with-g,odd-size-reduction,\
+        half-reduction,pointer-reduction,shared-team-copy,distribute-lastprivate,one-thread-teams,blocking-lock";
+    difftest(runtime(), &findings, quick).assert().success().stdout_eq(str![[r#"
+cc: passed [..], left out [..]
+stock: passed [..], left out [..]
+
+"#]]);
+}
+
+/// The expected values come from the tester's own evaluation, and the host's compiler checks that.
+#[test]
+fn kernels_pass_on_the_host_with_no_undefined_behaviour() {
+    let folder = tempfile::tempdir().unwrap();
+    let printing = devicertl().args(["difftest", "--seeds", "0..250", "--batch", "250", "--print"]);
+    let printed =
+        String::from_utf8(printing.assert().success().get_output().stdout.clone()).unwrap();
+    let (main, other) = printed.split_once("// kernels_other.c").unwrap();
+    fs::write(folder.path().join("main.c"), main).unwrap();
+    fs::write(folder.path().join("other.c"), other).unwrap();
+    let clang = Clang::find().unwrap();
+    let libraries = clang.bin.with_file_name("lib");
+    let sanitized = ["-fsanitize=undefined", "-fsanitize-trap=undefined", "-lomp"];
+    Command::new(clang.tool("clang").unwrap())
+        .current_dir(&folder)
+        .args(["main.c", "other.c", "-L"])
+        .arg(&libraries)
+        .args(sanitized)
+        .assert()
+        .success();
+    let program = Command::new(folder.path().join("a.out")).env("LD_LIBRARY_PATH", &libraries);
+    program.assert().success().stdout_eq("...\nkernel 249: PASS\nPASS\n");
+}
+
+#[test]
+fn a_planted_wrong_result_is_caught_shrunk_and_reproduced() {
+    let folder = tempfile::tempdir().unwrap();
+    let (planted, findings) = (folder.path().join("a runtime"), folder.path().join("findings"));
+    Command::new("cp").arg("-R").arg(runtime()).arg(&planted).assert().success();
+    let config = fs::read_to_string(planted.join("clang.cfg")).unwrap();
+    fs::write(planted.join("clang.cfg"), config + "-Dlastprivate=private\n").unwrap();
+
+    let arguments = "--seeds 72..74 --batch 2 --link cc --arch gfx1100 --level O0";
+    let done = difftest(&planted, &findings, arguments).assert().code(1);
+    done.stdout_eq("cc: passed 1, mismatch 1, left out 0\n");
+    let shrunk = fs::read_to_string(findings.join("72-cc-gfx1100-O0-shrunk.c")).unwrap();
+    let directives = Vec::from_iter(shrunk.lines().filter(|line| line.starts_with("#pragma")));
+    assert!(matches!(directives[..], [only] if only.contains("lastprivate")), "{shrunk}");
+
+    let command = shrunk.lines().nth(1).unwrap().trim_start_matches('/');
+    let script = format!("devicertl() {{ \"$BINARY\" \"$@\"; }}; {command}");
+    let shell = Command::new("sh").args(["-c", &script]).env("BINARY", BINARY);
+    shell.current_dir(&findings).assert().code(1).stdout_eq("v[..] gives [..]\n...\nFAIL\n");
+}
+
+#[test]
+fn bad_arguments_are_refused() {
+    let findings = tempfile::tempdir().unwrap();
+    for (arguments, message) in [
+        ("--seeds 5..5", "[..]the range is empty[..]\n..."),
+        ("--seeds 1-9", "[..]give a number, or FIRST..END\n..."),
+        ("--level O4", "[..]a level is O0, O1, O2 or O3[..]\n..."),
+        ("--without locks", "...\n[..]blocking-lock[..]\n..."),
+        ("--seeds 1", "[..]libompdevice.a is missing[..]\n"),
+    ] {
+        let command = difftest("none".as_ref(), findings.path(), arguments);
+        command.assert().failure().stderr_eq(message);
+    }
+}
