@@ -21,6 +21,8 @@ pub struct Capabilities {
     pub variadic_alignment: Option<u64>,
     pub structor_kernels: StructorKernels,
     pub driver: Driver,
+    /// What the driver and the back end supply, so that an image may leave it undefined.
+    pub driver_symbols: Vec<String>,
     /// Whether the compilers turn each source into machine code unless they are asked for LTO.
     pub compiles_to_machine_code: bool,
     /// Whether a team of one warp counts towards a compute unit's limit on teams.

@@ -4,11 +4,13 @@ mod arch;
 mod capabilities;
 mod compute_unit;
 mod family;
+mod limits;
 
 pub use arch::Arch;
 pub use capabilities::{AddressSpaces, Capabilities, Driver, Gpu, Scopes, StructorKernels};
 pub use compute_unit::ComputeUnit;
 pub use family::{ArchGroup, Description, Family};
+pub use limits::Limit;
 
 /// A name that is not known, with what the user may have meant.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

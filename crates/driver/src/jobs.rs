@@ -3,7 +3,7 @@
 use crate::{
     build::jobs::{Compile, Export, Optimize},
     inspect::TakeInventory,
-    link::LinkJob,
+    link::{Extract, LinkJob},
     worker::{self, Entry, entry},
 };
 
@@ -13,6 +13,7 @@ const JOBS: &[Entry] = &[
     entry::<Export>(),
     entry::<TakeInventory>(),
     entry::<LinkJob>(),
+    entry::<Extract>(),
 ];
 
 /// The whole life of a worker process: one line of answer to `request`.

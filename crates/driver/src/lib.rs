@@ -17,6 +17,7 @@ pub mod manifest;
 pub mod package;
 pub mod process;
 mod runtime_dir;
+pub mod settings;
 pub mod setup;
 mod sources;
 pub mod stage;

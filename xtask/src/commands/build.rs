@@ -12,8 +12,8 @@ use std::{
 use driver::{
     Event, Observer, RuntimeDir,
     build::{self, Request, Summary},
+    settings,
 };
-use pipeline_config::{Origin, Stage};
 use serde_json::json;
 use targets::Family;
 
@@ -58,14 +58,7 @@ pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
     let start = Instant::now();
     let mut plan = args.pipeline.plan()?;
     plan.add_sources(args.sources);
-    for setting in plan.entries() {
-        if setting.origin == Origin::CommandLine && setting.section == Stage::Link.name() {
-            let name = setting.name();
-            ui.warn(format_args!(
-                "`{name}` does not change the runtime; give it to `cc` or `link`"
-            ));
-        }
-    }
+    settings::check_without_link(&plan, "give it to `devicertl cc` or `devicertl link`")?;
     let folder = RuntimeDir::or_default(args.out_dir.as_deref())?;
     let request = Request {
         plan: &plan,

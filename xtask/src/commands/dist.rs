@@ -10,6 +10,7 @@ use driver::{
     Observer, RuntimeDir,
     build::{self, Request},
     package::{self, Package},
+    settings,
     toolchain::Vendors,
 };
 use serde_json::json;
@@ -53,7 +54,9 @@ pub fn run(args: Args, mut cli: clap::Command, ui: &Ui) -> anyhow::Result<ExitCo
     let scratch = tempfile::tempdir()?;
     let folder = &RuntimeDir::new(args.runtime.clone().unwrap_or(scratch.path().join("runtime")));
     if args.runtime.is_none() {
-        build::build(&Request::new(&args.pipeline.plan()?, folder), observer)?;
+        let plan = args.pipeline.plan()?;
+        settings::check_without_link(&plan, "give it to `devicertl cc` or `devicertl link`")?;
+        build::build(&Request::new(&plan, folder), observer)?;
     }
     let package = Package::read(folder, Vendors::default())?;
 

@@ -8,7 +8,8 @@ use std::{
 
 use driver::{
     Observer, RuntimeDir,
-    link::{Emit, Link, Linkers, timings_path},
+    link::{Emit, Link, Linkers, mention_needs, timings_path},
+    settings,
     timings::Timings,
 };
 use targets::Arch;
@@ -56,7 +57,8 @@ enum Form {
 
 pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
     let plan = args.pipeline.plan()?;
-    let runtime = RuntimeDir::or_default(args.runtime.as_deref())?.archive(args.arch.family);
+    let runtime = RuntimeDir::or_default(args.runtime.as_deref())?;
+    settings::check_for_link(&plan, &runtime)?;
     let extension = args.output.extension().map(|it| it.to_string_lossy().to_lowercase());
     let emit = match (args.emit, extension.as_deref()) {
         (Some(Form::Ir) | None, Some("bc")) => Emit::Bitcode,
@@ -65,9 +67,10 @@ pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
         (Some(Form::Object) | None, _) => Emit::Image,
     };
     let inputs = args.inputs.into_iter().map(Into::into).collect();
-    let link = Link { inputs, ..Link::new(args.arch, runtime, emit) };
+    let link = Link { inputs, ..Link::new(args.arch, runtime.archive(args.arch.family), emit) };
     let observer = Observer(&|event| ui.observe(event));
-    let linked = link.run(&plan, &Linkers::default(), args.timings, observer)?;
+    let linked = link.run(&plan, &Linkers::default(), args.timings, observer);
+    let linked = linked.inspect_err(|_| mention_needs(args.arch, observer))?;
 
     let mut output = args.output.as_path();
     if output == "-" {

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Error, Result,
     exports::ExportList,
-    files, manifest,
+    files, manifest, settings,
     sources::Sources,
     timings::{PassTime, StageTime},
     toolchain,
@@ -63,8 +63,14 @@ impl<'a> FamilyBuild<'a> {
         // The tool's own file stands for its lowering and checks, which change without a new version.
         let tool = fs::metadata(toolchain::own_path()?)?;
         let tools = (session.tools(), tool.len(), tool.modified().ok());
-        let cache_key =
-            files::sha256_of(&(family, debug, &sources_hash, &list, session.settings(), tools));
+        let cache_key = files::sha256_of(&(
+            family,
+            debug,
+            &sources_hash,
+            &list,
+            settings::of_runtime(plan),
+            tools,
+        ));
         Ok(Self {
             session,
             family,

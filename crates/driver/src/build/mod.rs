@@ -10,7 +10,6 @@ mod user_sources;
 use std::{collections::BTreeMap, path::Path, thread};
 
 use pipeline_config::Plan;
-use serde_json::json;
 use targets::Family;
 
 use self::family::{Built, FamilyBuild};
@@ -19,6 +18,7 @@ use crate::{
     cache::Cache,
     files,
     manifest::Manifest,
+    settings,
     sources::Sources,
     timings::Timings,
     toolchain::{Clang, Rust, Vendors},
@@ -75,7 +75,7 @@ pub fn build(request: &Request<'_>, observer: Observer<'_>) -> Result<Summary> {
         version: Manifest::VERSION,
         tools: session.tools(),
         debug: request.debug,
-        settings: session.settings(),
+        settings: settings::of_runtime(request.plan),
         targets: built.iter().map(|built| (built.family, built.target.clone())).collect(),
         files: BTreeMap::new(),
     };
@@ -190,15 +190,5 @@ impl<'a> Session<'a> {
             ("clang", self.clang.as_ref().map(|clang| clang.version.clone())),
         ];
         tools.into_iter().filter_map(|(name, version)| Some((name.into(), version?))).collect()
-    }
-
-    /// The settings that shape the runtime, with files named without their folders.
-    fn settings(&self) -> serde_json::Value {
-        let plan = self.request.plan;
-        let mut runtime = plan.runtime.clone();
-        for path in runtime.sources.iter_mut().chain(&mut runtime.export_lists) {
-            *path = path.file_name().unwrap_or_default().to_string_lossy().as_ref().into();
-        }
-        json!({ "runtime": runtime, "compile": plan.compile, "optimize": plan.optimize, "export": plan.export })
     }
 }

@@ -6,7 +6,8 @@ use targets::Family;
 
 use super::{Compiler, language::Language, options::Options};
 use crate::{
-    Error, Result, RuntimeDir, absolute, link::hook::Hook, toolchain::Vendors, write_whole,
+    Error, Result, RuntimeDir, absolute, link::hook::Hook, settings, toolchain::Vendors,
+    write_whole,
 };
 
 impl Compiler {
@@ -29,10 +30,12 @@ impl Compiler {
     /// it as `config.d`. `tool` is the `devicertl` executable.
     pub fn write_link_config(&self, hook: Hook, tool: &Path, config: &Path) -> Result<()> {
         let hook = Hook { llvm_bin: self.clang.bin.clone(), ..hook };
-        let (plan, base) = (hook.plan()?, self.config_in(&RuntimeDir::new(&hook.runtime)));
+        let (plan, runtime) = (hook.plan()?, RuntimeDir::new(&hook.runtime));
+        let base = self.config_in(&runtime);
         if !base.is_file() {
             return Err(Error::NoRuntime(base));
         }
+        settings::check_for_link(&plan, &runtime)?;
         let folder = absolute(config)?.with_added_extension("d");
         let text = Options::link_stage(self.language, &base, &folder, &plan.link).text()?;
         hook.install(&folder, tool)?;

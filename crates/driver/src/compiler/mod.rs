@@ -11,7 +11,9 @@
 //! # Ok(()) }
 //! ```
 
+mod arguments;
 mod config_files;
+mod diagnosis;
 mod fortran;
 mod language;
 mod options;
@@ -30,10 +32,10 @@ use targets::{Arch, Family};
 use tempfile::TempDir;
 
 pub use self::language::Language;
-use self::options::Options;
+use self::{arguments::Arguments, options::Options};
 use crate::{
     Error, Observer, Result, RuntimeDir, ToolchainError,
-    link::hook::Hook,
+    link::{self, hook::Hook},
     process, scratch_folder,
     toolchain::{Clang, Vendors},
 };
@@ -127,11 +129,21 @@ impl Compiler {
         Ok(Self { runtime_options, hook_folder: Some(folder.into()), ..self })
     }
 
-    /// Runs it on a user's `arguments`, with this process's streams.
+    /// Runs it on a user's `arguments`, with this process's streams. A failure that the compiler
+    /// does not explain becomes an error that does.
     pub fn run(&self, arguments: &[OsString], observer: Observer<'_>) -> Result<ExitStatus> {
+        // What is wrong with a response file is for the compiler to say.
+        let parsed = Arguments::parse(arguments).unwrap_or_default();
+        parsed.architectures.iter().try_for_each(|&arch| link::refuse_unsupported(arch))?;
         let mut command = self.command();
         observer.command(format!("{:?}", command.args(arguments)));
-        command.status().map_err(|cause| Error::Start { program: self.program.clone(), cause })
+        let status = command.status();
+        let status =
+            status.map_err(|cause| Error::Start { program: self.program.clone(), cause })?;
+        if !status.success() {
+            parsed.architectures.iter().for_each(|&arch| link::mention_needs(arch, observer));
+        }
+        self.diagnose(&parsed, status).map(|()| status)
     }
 
     /// Compiles one source. Fortran's module files go beside `object`.

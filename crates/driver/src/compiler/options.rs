@@ -9,7 +9,7 @@ use pipeline_config::LinkSettings;
 use targets::Family;
 
 use super::language::Language;
-use crate::{Error, Result, RuntimeDir, ir::DEFERRED, toolchain::Vendors};
+use crate::{Error, Result, RuntimeDir, ir::DEFERRED, link::hook::NO_RUNTIME, toolchain::Vendors};
 
 /// In a config file, the folder that the file is in.
 const CONFIG_FOLDER: &str = "<CFGDIR>";
@@ -89,6 +89,8 @@ impl Options {
         }
         options.comment("NVPTX objects are otherwise machine code.");
         options.add("-foffload-lto");
+        options.comment("One that is machine code all the same calls the program's one runtime.");
+        options.add_path("--libomptarget-nvptx-bc-path=", Some(&hook_folder.join(NO_RUNTIME)));
         if settings.defer_optimization {
             options.comment("The link stage optimizes device code, once it has repaired it.");
             for triple in Family::ALL.map(Family::triple) {

@@ -3,9 +3,12 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::PathBuf,
+    process::ExitStatus,
 };
 
 use targets::{Arch, Family};
+
+use super::construct::THREADPRIVATE;
 
 /// How many symbols, and how many users of each, a message lists.
 const MAX_LISTED: usize = 10;
@@ -33,10 +36,20 @@ pub enum LinkError {
     #[error("{} is larger than the limit of 2 GiB for one input", .0.display())]
     TooLarge(PathBuf),
     #[error(
-        "{}define each between `#pragma omp declare target` lines, and link the file that does",
-        undefined(*arch, symbols)
+        "{}{}", undefined(*arch, symbols), undefined_advice(symbols)
     )]
     Undefined { arch: Arch, symbols: BTreeMap<String, BTreeSet<String>> },
+    #[error("{arch} is not supported: {reason}")]
+    Unsupported { arch: Arch, reason: &'static str },
+    #[error(
+        "{name} has no kernel, and its code for {arch} is machine code with a copy of the runtime \
+         that nothing sets up, so OpenMP in `{}` would go wrong; compile it again with `devicertl \
+         cc` or -foffload-lto",
+        readable(function)
+    )]
+    PrivateRuntime { name: String, arch: String, function: String },
+    #[error("{0}")]
+    Crash(Box<Crash>),
     #[error("{0}, over the limit of `link.max-integer-bits`; raise that, or set it to 0 for none")]
     WideInteger(String),
     /// Constructs that the compiler gets wrong, each with a way round.
@@ -55,11 +68,53 @@ pub enum LinkError {
     BadHook { path: PathBuf, cause: String },
 }
 
+/// A failure inside LLVM, narrowed down as far as it would go.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "LLVM stopped in the `link` stage for {arch} ({status}), on {}\n{output}{}\
+     this is a fault of LLVM, unless `link.passes` or `link.llvm-args` caused it; another \
+     `link.opt-level`, or a change to the kernel, may avoid it\nto reproduce it, run: {command}",
+    places(kernels),
+    if output.is_empty() { "" } else { "\n" }
+)]
+pub struct Crash {
+    pub arch: Arch,
+    pub status: ExitStatus,
+    pub output: String,
+    /// Those that it takes to make it fail.
+    pub kernels: Vec<String>,
+    pub command: String,
+}
+
+fn places(kernels: &[String]) -> String {
+    let place = |symbol: &String| match abi::kernel_name::origin(symbol) {
+        Some((function, line)) => {
+            format!("the kernel at line {line} in `{}` ({symbol})", readable(function))
+        }
+        None => format!("the kernel `{}`", readable(symbol)),
+    };
+    let named = Vec::from_iter(kernels.iter().take(MAX_LISTED).map(place)).join(" and ");
+    match kernels.len() {
+        0 => "code outside the kernels".into(),
+        1..=MAX_LISTED => named,
+        count => format!("{named} and {} more", count - MAX_LISTED),
+    }
+}
+
 /// A symbol as its source spells it.
 pub(crate) fn readable(symbol: &str) -> String {
     let mangled =
         symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();
     mangled.and_then(|it| it.demangle(&Default::default()).ok()).unwrap_or_else(|| symbol.into())
+}
+
+fn undefined_advice(symbols: &BTreeMap<String, BTreeSet<String>>) -> &'static str {
+    match symbols.contains_key("__kmpc_threadprivate_cached") {
+        true => THREADPRIVATE,
+        false => {
+            "define each between `#pragma omp declare target` lines, and link the file that does"
+        }
+    }
 }
 
 fn undefined(arch: Arch, symbols: &BTreeMap<String, BTreeSet<String>>) -> String {

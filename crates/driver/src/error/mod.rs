@@ -1,5 +1,6 @@
 //! What can go wrong in the driver. Each message names the cause and, where there is one, the fix.
 
+mod construct;
 mod link;
 mod package;
 mod setup;
@@ -12,7 +13,8 @@ use pipeline_config::Stage;
 
 pub(crate) use self::link::readable;
 pub use self::{
-    link::LinkError,
+    construct::{Construct, Occurrence},
+    link::{Crash, LinkError},
     package::PackageError,
     setup::{InstallerError, SetupError},
     toolchain::ToolchainError,
@@ -66,11 +68,13 @@ pub enum Error {
         "LLVM stopped in the `{stage}` stage ({status}); check the inputs, `{stage}.passes` and \
          `{stage}.llvm-args`\n{output}"
     )]
-    Crash { stage: Stage, status: String, output: String },
+    Crash { stage: Stage, status: ExitStatus, output: String },
     #[error("{} is missing; build the runtime with `devicertl build-devicertl`", .0.display())]
     NoRuntime(PathBuf),
     #[error("cannot read {}: {cause}; build the runtime again", path.display())]
     Manifest { path: PathBuf, cause: String },
+    #[error("{}", Vec::from_iter(.0.iter().map(ToString::to_string)).join("\n"))]
+    Constructs(Vec<Occurrence>),
     #[error("{}", list(.0))]
     Verification(Vec<Fault>),
     #[error("cannot tell the language of {}; a source ends in .c, .cpp, .cc, .cxx, .ll or .bc", .0.display())]

@@ -28,8 +28,6 @@ const REMARK_FLAGS: [&str; 3] = [
 ];
 /// Wider integers are reported when `link.max-integer-bits` sets no limit.
 const REGISTER_PAIR_BITS: u32 = 64;
-/// What NVIDIA's driver and back end supply.
-const NVPTX_BUILTINS: [&str; 5] = ["malloc", "free", "vprintf", "__assertfail", "__nvvm_reflect"];
 /// The bounds of sections, which the back end or the linker defines.
 const SECTION_BOUNDS: [&str; 4] = ["__init_array_", "__fini_array_", "__start_", "__stop_"];
 
@@ -177,7 +175,7 @@ impl LinkJob {
         let mut symbols = symbols::required(&program.module, arch.family);
         symbols.retain(|name, _| {
             !(program.provided_by_objects.contains(name)
-                || arch.family == Family::Nvptx && NVPTX_BUILTINS.contains(&name.as_str())
+                || arch.capabilities().driver_symbols.contains(name)
                 || SECTION_BOUNDS.iter().any(|prefix| name.starts_with(prefix)))
         });
         for (name, users) in &mut symbols {

@@ -1,5 +1,6 @@
 //! The `link` stage: a program's device code and the runtime, optimized together.
 
+mod crash;
 pub mod hook;
 mod image;
 mod inputs;
@@ -16,14 +17,14 @@ use fs_err as fs;
 use pipeline_config::{Plan, Stage};
 use rewrite::Verdict;
 use serde::{Deserialize, Serialize};
-use targets::Arch;
+use targets::{Arch, Limit};
 
-pub(crate) use self::job::LinkJob;
+pub(crate) use self::{crash::Extract, job::LinkJob};
 pub use self::rewrites::optimize_deferred;
 pub use self::{image::Linkers, inputs::Input};
 pub use crate::error::LinkError;
 use crate::{
-    Observer, Result, error::readable, scratch_folder, timings::StageTime, worker::Worker,
+    Error, Observer, Result, error::readable, scratch_folder, timings::StageTime, worker::Worker,
 };
 
 /// The form of the stage's output.
@@ -84,14 +85,20 @@ impl Link {
         time_passes: bool,
         observer: Observer<'_>,
     ) -> Result<Linked> {
+        refuse_unsupported(self.arch)?;
         if !self.runtime.is_file() {
-            return Err(crate::Error::NoRuntime(self.runtime.clone()));
+            return Err(Error::NoRuntime(self.runtime.clone()));
         }
         let scratch = scratch_folder()?;
         let job = LinkJob { link: self.clone(), folder: scratch.path().into() };
         let family = self.arch.family;
         let worker = Worker { plan, stage: Stage::Link, family, time_passes, observer };
-        let (outcome, time) = worker.run(&job)?;
+        let (outcome, time) = match worker.run(&job) {
+            Err(crash @ Error::Crash { .. }) => {
+                return Err(crash::explain(self, plan, crash, observer));
+            }
+            outcome => outcome?,
+        };
         for remark in &outcome.rewrites {
             match remark.verdict {
                 Verdict::Applied => observer.command(format!(
@@ -114,6 +121,21 @@ impl Link {
             remarks: outcome.remarks,
             time: StageTime { target: self.arch.to_string(), ..time },
         })
+    }
+}
+
+/// Fails for an architecture that no program can be linked for.
+pub fn refuse_unsupported(arch: Arch) -> Result<(), LinkError> {
+    match arch.limit() {
+        Some(Limit::Refused(reason)) => Err(LinkError::Unsupported { arch, reason }),
+        Some(Limit::Needs(_)) | None => Ok(()),
+    }
+}
+
+/// After a build for `arch` has failed, says what else it takes, if anything.
+pub fn mention_needs(arch: Arch, observer: Observer<'_>) {
+    if let Some(Limit::Needs(what)) = arch.limit() {
+        observer.warn(format!("{arch} needs {what}"));
     }
 }
 

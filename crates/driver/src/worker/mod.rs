@@ -71,7 +71,7 @@ impl Worker<'_> {
             Ok(Reply::Failed(message)) => Err(Error::Stage(message)),
             Err(_) => {
                 let output = log.lines().take(12).collect::<Vec<_>>().join("\n");
-                Err(Error::Crash { stage, status: done.status.to_string(), output })
+                Err(Error::Crash { stage, status: done.status, output })
             }
         }
     }

@@ -10,7 +10,8 @@ use driver::{
     Event, Observer, RuntimeDir, ToolchainError,
     build::{self, Request},
     compiler::{Compiler, Language},
-    link::hook::Hook,
+    link::{self, hook::Hook},
+    settings,
     toolchain::{self, Clang, Vendors},
 };
 use fs_err as fs;
@@ -57,7 +58,15 @@ impl<'a> Builder<'a> {
         let is_chosen =
             |family: &Family| choice.architectures.iter().any(|it| it.family == *family);
         let families = Vec::from_iter(Family::ALL.into_iter().filter(is_chosen));
-        let clang = Clang::find()?;
+        let (clang, plan) = (Clang::find()?, choice.settings.plan()?);
+        if !choice.variants.contains(&Variant::Cc) {
+            settings::check_without_link(&plan, "add `cc` to --variant")?;
+        }
+        choice
+            .architectures
+            .iter()
+            .try_for_each(|&arch| link::refuse_unsupported(arch))
+            .map_err(driver::Error::from)?;
         for &family in &families {
             match family {
                 Family::Nvptx if Vendors::find().cuda.is_none() => {
@@ -71,11 +80,11 @@ impl<'a> Builder<'a> {
         let runtime = RuntimeDir::new(choice.runtime.unwrap_or(&scratch.join("runtime")));
         if choice.runtime.is_none() {
             observer.status("Building", "the runtime");
-            let plan = choice.settings.plan()?;
             let request = Request { families: &families, ..Request::new(&plan, &runtime) };
             build::build(&request, Observer(&only_commands(observer)))?;
         }
         families.iter().try_for_each(|&family| runtime.require(family))?;
+        settings::check_for_link(&plan, &runtime)?;
 
         let (compiler, timer) =
             (Compiler::beside(clang.clone(), Language::C)?, scratch.join("timer.c"));

@@ -24,7 +24,7 @@ fn slp_packs_lanes_that_alternate_add_and_subtract() {
 fn the_scalarizer_splits_packed_halves_only_when_this_stage_asks() {
     let project = Project::new();
     let input = project.device_bitcode("gfx90a", &kernel("packed_half.c"), &[]);
-    assert_decides(&input, "s", "v_pk_", &["optimize.scalarizer=true"], &["link.scalarizer=true"]);
+    assert_decides(&input, "s", "v_pk_", &[], &["link.scalarizer=true"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Standing in for `ld.lld` and `clang-nvlink-wrapper`.
 
 use std::{
+    collections::BTreeSet,
     env,
     ffi::OsString,
     path::{Path, PathBuf},
@@ -10,7 +11,7 @@ use targets::{Arch, Family};
 
 use super::{Hook, TIMINGS_VARIABLE, Words, expand};
 use crate::{
-    Observer, Result, RuntimeDir,
+    Observer, Result, RuntimeDir, files,
     link::{Emit, Input, Link, LinkError, Linkers, inputs::find_library},
     timings::Timings,
     write_whole,
@@ -116,6 +117,7 @@ impl Hook {
             linker_args: args.rest,
             ..Link::new(arch, runtime, args.emit.unwrap_or(Emit::Image))
         };
+        let mut seen = BTreeSet::new();
         for Input { path, whole_archive } in args.inputs {
             let path = match path.to_str().and_then(|it| it.strip_prefix("-l")) {
                 // The first is the hook's runtime. The second is no device archive, and clang's
@@ -127,6 +129,8 @@ impl Hook {
             };
             match path.ends_with(RuntimeDir::ARCHIVE) {
                 true => link.runtime = path,
+                // clang's wrapper takes a member's code out again each time its archive is named.
+                false if !seen.insert((files::sha256(&files::read(&path)?), whole_archive)) => {}
                 false => link.inputs.push(Input { path, whole_archive }),
             }
         }

@@ -7,11 +7,17 @@ use std::{
     process::{Command, ExitStatus},
 };
 
-use super::{DEVICE_FOLDER, HOST_LINKER, Hook, TIMINGS_VARIABLE, Words, expand, offload};
+use super::{
+    DEVICE_FOLDER, HOST_LINKER, Hook, TIMINGS_VARIABLE, Words, expand, offload, private_runtime,
+};
 use crate::{
-    Error, Observer, Result,
-    link::{LinkError, inputs, timings_path},
-    scratch_folder,
+    Error, Observer, Result, RuntimeDir,
+    link::{
+        LinkError,
+        inputs::{self, Member},
+        timings_path,
+    },
+    scratch_folder, settings,
     timings::Timings,
 };
 use fs_err as fs;
@@ -71,8 +77,12 @@ impl Hook {
         observer: Observer<'_>,
     ) -> Result<HostLink> {
         let args = HostArgs::parse(expand(arguments)?);
+        // The runtime may have been built again since the hook was written.
+        settings::check_for_link(&self.plan()?, &RuntimeDir::new(&self.runtime))?;
         for file in &args.files {
-            check_architectures(file, &args.architectures, observer)?;
+            let members = inputs::members(file)?;
+            check_architectures(&members, &args.architectures, observer)?;
+            members.iter().try_for_each(|it| private_runtime::check(it, &args.architectures))?;
         }
 
         let wrapper = self.llvm_bin.join(HOST_LINKER);
@@ -99,16 +109,15 @@ impl Hook {
 /// Refuses device code that lacks one of the `wanted` architectures, which clang would leave out
 /// of that image in silence.
 fn check_architectures(
-    file: &Path,
+    members: &[Member],
     wanted: &BTreeSet<String>,
     observer: Observer<'_>,
 ) -> Result<()> {
-    let members = inputs::members(file)?.into_iter();
     let mut with_device_code = Vec::new();
     for member in members {
-        let found = offload::architectures(&member)?;
+        let found = offload::architectures(member)?;
         if !found.is_empty() {
-            with_device_code.push((member.name, found));
+            with_device_code.push((member.name.clone(), found));
         }
     }
     for arch in wanted {

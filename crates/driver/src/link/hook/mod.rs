@@ -7,6 +7,7 @@
 //! clang-linker-wrapper          checks the host's objects, then runs the real one with `device/`
 //! device/ld.lld                 the link stage for AMDGPU
 //! device/clang-nvlink-wrapper   the link stage for NVPTX
+//! no-runtime.bc                 what clang copies into machine code, in the place of the runtime
 //! ```
 //!
 //! Clang reaches it through `-B`, and only when it links, with its command line already expanded.
@@ -14,7 +15,8 @@
 
 mod device;
 mod host;
-mod offload;
+pub(crate) mod offload;
+mod private_runtime;
 
 use std::{
     ffi::OsString,
@@ -32,6 +34,8 @@ use super::LinkError;
 use crate::{Error, Result, RuntimeDir, write_whole};
 
 const SETTINGS_FILE: &str = "hook.json";
+/// An empty module.
+pub(crate) const NO_RUNTIME: &str = "no-runtime.bc";
 const VERSION: u32 = 1;
 const HOST_LINKER: &str = "clang-linker-wrapper";
 const DEVICE_FOLDER: &str = "device";
@@ -117,6 +121,10 @@ impl Hook {
             let placed = made.and_then(|made| Ok(made.persist(&link)?));
             placed.map_err(|cause| Error::Write { path: link, cause })?;
         }
+        let context = llvm::Context::new();
+        let (mut empty, family) = (context.empty_module(NO_RUNTIME), Family::Nvptx);
+        empty.set_target(family.triple(), &family.description().data_layout);
+        write_whole(&folder.join(NO_RUNTIME), empty.bitcode())?;
         let settings = folder.join(SETTINGS_FILE);
         let stored = serde_json::to_string_pretty(&Stored { version: VERSION, hook: self });
         write_whole(
@@ -128,7 +136,7 @@ impl Hook {
 }
 
 /// A linker's command line, with each `@FILE` replaced by the words in it.
-fn expand(arguments: &[OsString]) -> Result<Vec<String>> {
+pub(crate) fn expand(arguments: &[OsString]) -> Result<Vec<String>> {
     let mut words = Vec::new();
     for argument in arguments.iter().map(|argument| argument.to_string_lossy()) {
         match argument.strip_prefix('@').filter(|path| Path::new(path).is_file()) {

@@ -1,0 +1,63 @@
+//! Which settings each command can honour. One that it cannot is an error, never ignored.
+
+use pipeline_config::{Origin, Plan, Setting, Stage};
+use serde_json::{Value, json};
+
+use crate::{Error, Result, RuntimeDir, manifest::Manifest};
+
+/// The settings that shape the runtime, as its manifest has them: files go without their folders.
+pub(crate) fn of_runtime(plan: &Plan) -> Value {
+    let mut runtime = plan.runtime.clone();
+    for path in runtime.sources.iter_mut().chain(&mut runtime.export_lists) {
+        *path = path.file_name().unwrap_or_default().to_string_lossy().as_ref().into();
+    }
+    json!({ "runtime": runtime, "compile": plan.compile, "optimize": plan.optimize, "export": plan.export })
+}
+
+/// For a command that links nothing. A file may hold the link's settings too, for other commands.
+pub fn check_without_link(plan: &Plan, fix: &str) -> Result<()> {
+    let mut given = plan.entries().iter().filter(|it| it.origin == Origin::CommandLine);
+    match given.find(|setting| is_for_link(setting)) {
+        Some(it) => Err(refusal(it, "applies only when a program is linked".into(), fix.into())),
+        None => Ok(()),
+    }
+}
+
+/// For a command that links with a finished runtime, which has to have been built as `plan` says.
+pub fn check_for_link(plan: &Plan, runtime: &RuntimeDir) -> Result<()> {
+    let given = plan.entries().iter().filter(|it| it.origin != Origin::Default && !is_for_link(it));
+    let (wanted, defaults) = (of_runtime(plan), of_runtime(&Plan::default()));
+    // Another project's runtime has no manifest, and an older one lacks the newer keys.
+    let built = Manifest::read(runtime).map_or(Value::Null, |manifest| manifest.settings);
+    for setting in given {
+        let [wanted, default, built] =
+            [&wanted, &defaults, &built].map(|all| &all[&setting.section][&setting.key]);
+        let agrees = match (if built.is_null() { default } else { built }, wanted) {
+            // `--source` adds to the list.
+            (Value::Array(built), Value::Array(wanted)) if setting.key == "sources" => {
+                built.starts_with(wanted)
+            }
+            (built, wanted) => built == wanted,
+        };
+        if !agrees {
+            let found = match built {
+                Value::Null => "does not record it".to_owned(),
+                value => format!("was built with `{value}`"),
+            };
+            let folder = runtime.path().display();
+            let cause =
+                format!("applies when the runtime is built, and the one in {folder} {found}");
+            let fix = "give it to `devicertl build-devicertl`, and link with that runtime".into();
+            return Err(refusal(setting, cause, fix));
+        }
+    }
+    Ok(())
+}
+
+fn is_for_link(setting: &Setting) -> bool {
+    setting.section == Stage::Link.name()
+}
+
+fn refusal(setting: &Setting, cause: String, fix: String) -> Error {
+    setting.location.error(format!("`{}` {cause}", setting.name()), Some(fix)).into()
+}

@@ -1,0 +1,130 @@
+//! What cannot be built is refused by name, with a way round.
+
+use std::fs;
+
+use snapbox::cmd::Command;
+use targets::{Arch, Limit};
+
+use super::{Project, assert_refused, fixture, llvm_tool, stderr};
+use crate::support::{devicertl, root, runtime};
+
+#[test]
+fn a_setting_of_the_runtime_has_to_agree_with_the_runtime_in_use() {
+    let (project, input) = (Project::new(), fixture("arithmetic.ll"));
+    let link = |settings| project.link("sm_90", &input, settings).args(["-o", "out.ll"]);
+    let words = ["`optimize.slp` applies when", "was built with `false`", "build-devicertl"];
+    assert_refused(link(&["optimize.slp=true"]), &words);
+    let cc = project.cc("sm_90", &["runtime.scratchpad-bytes=64"]).arg("absent.c");
+    assert_refused(cc, &["`runtime.scratchpad-bytes`", "was built with `512`"]);
+
+    let all = devicertl().arg("explain").assert().success().get_output().stdout.clone();
+    fs::write(project.path("all.toml"), all).unwrap();
+    link(&["optimize.opt-level=O3"]).args(["--pipeline", "all.toml"]).assert().success();
+
+    // The manifest decides, not the default.
+    let other = project.path("other");
+    Command::new("cp").arg("-R").arg(runtime()).arg(&other).assert().success();
+    let manifest = fs::read_to_string(other.join("manifest.json")).unwrap();
+    let manifest = manifest.replace(r#""scratchpad-bytes": 512"#, r#""scratchpad-bytes": 64"#);
+    fs::write(other.join("manifest.json"), manifest).unwrap();
+    let link = |option: &str| {
+        let command = devicertl().current_dir(project.path("")).arg("link").arg(&input);
+        command.args(["--arch=sm_90", "--runtime=other", "-o", "out.ll", option])
+    };
+    link("--set=runtime.scratchpad-bytes=64").assert().success();
+    assert_refused(link("--pipeline=all.toml"), &["all.toml", "was built with `64`"]);
+}
+
+#[test]
+fn a_setting_of_the_link_is_refused_where_nothing_is_linked() {
+    for command in ["build-devicertl", "dist", "bench --variant stock"] {
+        let command = devicertl().args(command.split(' ')).arg("--set=link.slp=false");
+        assert_refused(command, &["`link.slp` applies only when a program is linked"]);
+    }
+}
+
+#[test]
+fn a_failure_inside_llvm_names_its_kernel_and_can_be_repeated() {
+    let project = Project::new();
+    let link = project.link("gfx90a", &fixture("unselectable.ll"), &["link.opt-level=1"]);
+    let said = stderr(&link.args(["-o", "image"]).env("TMPDIR", project.path("")).assert().code(1));
+    let kernel = "on the kernel at line 42 in `solve()` (__omp_offloading_1_2__Z5solvev_l42)\n";
+    assert!(said.contains(kernel), "{said}");
+
+    let command = said.split_once("to reproduce it, run: ").unwrap().1;
+    assert!(command.contains("link.opt-level=1"), "{command}");
+    let folder = fs::read_dir(project.path("")).unwrap().next().unwrap().unwrap().path();
+    assert_eq!(fs::read_to_string(folder.join("reproduce.sh")).unwrap(), command);
+    let again = Command::new("sh").args(["-c", command]).env("TMPDIR", project.path(""));
+    assert_refused(again, &[kernel]);
+}
+
+#[test]
+fn an_architecture_that_cannot_work_is_refused_by_name() {
+    let project = Project::new();
+    let link = project.link("hawaii", &fixture("arithmetic.ll"), &[]).args(["-o", "image"]);
+    assert_refused(link, &["gfx701 is not supported", "ds_bpermute"]);
+    let compile = |arch| project.cc(arch, &[]).arg("-c").arg(fixture("callee.cpp"));
+    assert_refused(compile("gfx90a,gfx600"), &["gfx600 is not supported", "flat addresses"]);
+    assert_refused(compile("sm_100f"), &["sm_100f needs a clang that knows it"]);
+
+    let page = fs::read_to_string(root().join("docs/configuration.md")).unwrap();
+    for arch in Arch::all() {
+        let listed =
+            page.lines().find(|line| line.starts_with('|') && line.contains(&format!("`{arch}`")));
+        let is_refused = arch.limit().map(|limit| matches!(limit, Limit::Refused(_)));
+        assert_eq!(listed.map(|row| row.contains("| Refused")), is_refused, "{arch}");
+    }
+}
+
+#[test]
+fn a_construct_that_breaks_clang_is_named_with_its_place() {
+    let project = Project::new();
+    let build = |flags: &str| {
+        let command = project.cc("gfx90a", &[]).arg(fixture("constructs.cpp"));
+        command.arg("-fno-crash-diagnostics").args(flags.split(' '))
+    };
+    for (flags, words) in [
+        ("-DSECTION", ["constructs.cpp:7:", "run-time length", "constant length"]),
+        // Here clang succeeds, and writes bitcode that cannot be read.
+        ("-DSECTION -O0 -c", ["constructs.cpp:7:", "run-time length", "atomic"]),
+        ("-DCALL", ["constructs.cpp:3: ", "`threadprivate`", "`firstprivate`"]),
+        ("-DCOPYIN -c", ["constructs.cpp:22: ", "`threadprivate`", "`firstprivate`"]),
+        ("-DTASKGRAPH -c", ["constructs.cpp:25: ", "`taskgraph`", "`taskgroup`"]),
+    ] {
+        assert_refused(build(flags), &words);
+        assert!(!project.path("constructs.o").exists(), "{flags}");
+    }
+    let said = stderr(&build("-DMISTAKE -c").assert().code(1));
+    assert!(said.contains("undeclared") && !said.contains("clang 22 cannot"), "{said}");
+    build("-c").assert().success();
+}
+
+#[test]
+fn no_object_without_a_kernel_gets_a_runtime_of_its_own() {
+    let project = Project::new();
+    let flags = ["-fno-offload-lto", "-c", "-o", "object.o"];
+    let stock = |more: &[&str]| {
+        let clang = llvm_tool("clang").current_dir(project.path("")).arg("--config");
+        let clang =
+            clang.arg(runtime().join("clang.cfg")).args(["-fopenmp", "--offload-arch=sm_90"]);
+        clang.args(flags).args(more).arg(fixture("no_kernel.c")).assert().success();
+    };
+    project.cc("sm_90", &[]).arg("-c").arg(fixture("kernel_that_calls.c")).assert().success();
+    let link = || project.cc("sm_90", &[]).args(["kernel_that_calls.o", "object.o"]);
+    for level in ["-O0", "-O2"] {
+        stock(&[level, "-DQUERY"]);
+        assert_refused(link(), &["object.o has no kernel", "`own_index`", "-foffload-lto"]);
+    }
+    stock(&["-O2"]);
+    link().assert().success();
+
+    // What `cc` compiles calls the runtime that the kernel has set up.
+    let compile =
+        || project.cc("sm_90", &[]).args(flags).arg("-DQUERY").arg(fixture("no_kernel.c"));
+    compile().assert().success();
+    link().assert().success();
+    compile().arg("--offload-device-only").assert().success();
+    let imports = llvm_tool("llvm-nm").arg("--undefined-only").arg(project.path("object.o"));
+    imports.assert().success().stdout_eq("...\n[..] U omp_get_thread_num\n...");
+}
