@@ -29,6 +29,9 @@ pub struct Capabilities {
     pub one_warp_teams_take_a_slot: bool,
     /// The architecture that messages use in examples.
     pub example_arch: String,
+    /// The architectures whose trap instruction may do nothing, so that LLVM writes out its effect.
+    #[serde(default)]
+    simulated_traps: Vec<Arch>,
     /// One for each wave size.
     typical_gpus: Vec<Gpu>,
     /// The first architecture, in the family's list, whose lanes make progress on their own.
@@ -102,6 +105,10 @@ impl Arch {
     /// Whether the lanes of a warp share one program counter, so that none can wait for another.
     pub fn runs_in_lockstep(self) -> bool {
         !self.is_at_least(self.capabilities().independent_threads_from.as_deref())
+    }
+
+    pub fn simulates_traps(self) -> bool {
+        self.capabilities().simulated_traps.contains(&self)
     }
 
     /// A large GPU of this family and wave size.

@@ -9,7 +9,12 @@ use pipeline_config::LinkSettings;
 use targets::Family;
 
 use super::language::Language;
-use crate::{Error, Result, RuntimeDir, ir::DEFERRED, link::hook::NO_RUNTIME, toolchain::Vendors};
+use crate::{
+    Error, Result, RuntimeDir,
+    ir::{DEFERRED, workarounds::KEEP_MALLOC},
+    link::hook::NO_RUNTIME,
+    toolchain::Vendors,
+};
 
 /// In a config file, the folder that the file is in.
 const CONFIG_FOLDER: &str = "<CFGDIR>";
@@ -87,6 +92,8 @@ impl Options {
         if language == Language::Fortran {
             return options;
         }
+        options.comment("A malloc in a loop would otherwise overflow the stack.");
+        options.add(&format!("-Xclang -mllvm -Xclang {KEEP_MALLOC}"));
         options.comment("NVPTX objects are otherwise machine code.");
         options.add("-foffload-lto");
         options.comment("One that is machine code all the same calls the program's one runtime.");

@@ -6,7 +6,7 @@ pub mod integers;
 pub mod lower;
 pub mod pipeline;
 pub mod symbols;
-mod workarounds;
+pub mod workarounds;
 
 /// The attribute of the functions that `cc` had clang leave unoptimized.
 pub const DEFERRED: &str = "devicertl-deferred";

@@ -6,6 +6,11 @@ use llvm::{
 };
 use targets::Family;
 
+/// Workaround(malloc-in-loop): OpenMPOpt turns a small `malloc` in a loop into an `alloca` there,
+/// and drops the `free`, so the stack grows in each iteration. This flag for LLVM leaves `malloc`
+/// alone, and still lets shared locals go back to the stack.
+pub const KEEP_MALLOC: &str = "-max-heap-to-stack-size=0";
+
 /// Workaround(argument-memory): when every caller passes one global, OpenMPOpt puts it in place of
 /// the argument. It goes on believing that the function touches only its arguments' memory, and so
 /// deletes the calls. So each function is said to do to any memory what it does to that.
@@ -34,6 +39,24 @@ pub fn forget_invariant_loads(module: &mut Module<'_>, family: Family) {
         for load in instructions.filter(|it| it.is(Opcode::Load)) {
             if load.operand(0).ty().address_space() != constant_memory {
                 ir.remove_metadata(load, "invariant.load");
+            }
+        }
+    });
+}
+
+/// Workaround(simulated-trap): where the back end expands a trap that is the last instruction of
+/// its block, it skips the rest of the function, and leaves pseudo-instructions there. So each trap
+/// gets an instruction after it, which only a wave with no active lane can reach.
+pub fn follow_traps(module: &mut Module<'_>) {
+    module.edit(|ir| {
+        for name in ["llvm.trap", "llvm.ubsantrap"] {
+            for call in ir.calls_to(name) {
+                let Some(next) = call.next() else { continue };
+                ir.before(next).call("llvm.amdgcn.endpgm", ir.void(), &[]);
+                // Or the back end's own passes would delete that instruction again.
+                for value in [call].into_iter().chain(call.called()) {
+                    ir.remove_attribute(value, Slot::Whole, "noreturn");
+                }
             }
         }
     });

@@ -16,7 +16,7 @@ use super::{Emit, Link, LinkError, resolve::Program, rewrites::rewrite_program};
 use crate::{
     Result,
     error::readable,
-    ir::{embed, integers, symbols},
+    ir::{embed, integers, symbols, workarounds},
     stage,
     worker::Job,
 };
@@ -78,18 +78,24 @@ impl Job for LinkJob {
         check_integers(module, settings.link.stage.max_integer_bits, &mut outcome)?;
         outcome.take_diagnostics(&context);
 
+        let emit = |module: &mut Module<'_>, kind| {
+            if link.arch.simulates_traps() {
+                workarounds::follow_traps(module);
+            }
+            machine.emit(module, kind)
+        };
         let (name, code) = match link.emit {
             Emit::IrText => ("linked.ll", module.text().into_bytes()),
             Emit::Bitcode => ("linked.bc", module.bitcode()),
-            Emit::Assembly => ("linked.s", machine.emit(module, FileKind::Assembly)?),
+            Emit::Assembly => ("linked.s", emit(module, FileKind::Assembly)?),
             Emit::Image => {
                 if settings.link.embed_ir {
                     embed::own_bitcode(module, family);
                 }
                 embed::notes(module, family, &outcome.remarks, &outcome.rewrites);
                 match family {
-                    Family::Amdgpu => ("linked.o", machine.emit(module, FileKind::Object)?),
-                    Family::Nvptx => ("linked.ptx", machine.emit(module, FileKind::Assembly)?),
+                    Family::Amdgpu => ("linked.o", emit(module, FileKind::Object)?),
+                    Family::Nvptx => ("linked.ptx", emit(module, FileKind::Assembly)?),
                 }
             }
         };

@@ -19,8 +19,8 @@ use rewrite::Verdict;
 use serde::{Deserialize, Serialize};
 use targets::{Arch, Limit};
 
-pub(crate) use self::{crash::Extract, job::LinkJob};
 pub use self::rewrites::optimize_deferred;
+pub(crate) use self::{crash::Extract, job::LinkJob};
 pub use self::{image::Linkers, inputs::Input};
 pub use crate::error::LinkError;
 use crate::{

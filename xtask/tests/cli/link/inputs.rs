@@ -64,3 +64,23 @@ fn foreign_and_damaged_inputs_are_refused_by_name() {
     }
     assert_refused(link("gfx90a", "missing.bc"), &["`missing.bc`: No such file"]);
 }
+
+#[test]
+fn a_trap_in_the_middle_of_a_kernel_does_not_stop_the_back_end() {
+    let input = fixture("../workarounds/simulated-trap.ll");
+    for level in ["link.opt-level=0", "link.opt-level=3"] {
+        let project = Project::new();
+        project.link("gfx1100", &input, &[level]).args(["-o", "image"]).assert().success();
+        assert!(project.linked("gfx1100", &input, "s", &[level]).contains("s_trap"));
+    }
+}
+
+#[test]
+fn a_malloc_in_a_loop_does_not_grow_the_stack() {
+    let project = Project::new();
+    let input = project.device_bitcode("sm_50", &fixture("malloc_in_loop.c"), &[]);
+    // This architecture cannot grow its stack, so the link would fail.
+    project.link("sm_50", &input, &[]).args(["-o", "out.ptx"]).assert().success();
+    let stock = ["link.llvm-args=[\"-max-heap-to-stack-size=128\"]"];
+    assert_refused(project.link("sm_50", &input, &stock).args(["-o", "out.ptx"]), &["sm_52"]);
+}
