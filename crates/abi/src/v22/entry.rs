@@ -4,6 +4,9 @@
 
 use crate::call::calls;
 
+/// How the names of the entry points start.
+pub const PREFIXES: [&str; 2] = ["__kmpc_", "omp_"];
+
 pub const TARGET_DEINIT: &str = "__kmpc_target_deinit";
 pub const GLOBAL_THREAD_NUM: &str = "__kmpc_global_thread_num";
 pub const HARDWARE_THREAD_ID: &str = "__kmpc_get_hardware_thread_id_in_block";
@@ -16,6 +19,8 @@ pub const REDUCTION_BUFFER: &str = "__kmpc_reduction_get_fixed_buffer";
 pub const SHUFFLE_32: &str = "__kmpc_shuffle_int32";
 pub const SHUFFLE_64: &str = "__kmpc_shuffle_int64";
 pub const ACTIVE_LANES: &str = "__kmpc_warp_active_thread_mask";
+/// What a use of a `threadprivate` variable calls. No device runtime has it.
+pub const THREADPRIVATE: &str = "__kmpc_threadprivate_cached";
 /// Ours: `__kmpc_copyprivate` with one more argument, a table of each variable's size.
 pub const SIZED_COPYPRIVATE: &str = "__devicertl_copyprivate";
 

@@ -74,7 +74,7 @@ impl Compiler {
         let mut found = Vec::from_iter(places.map(|it| Occurrence { place: it.into(), construct }));
         if has_crashed(&device) {
             found.extend(with(&["copyin"], Construct::Threadprivate));
-        } else if String::from_utf8_lossy(&device.stdout).contains("@__kmpc_threadprivate_cached") {
+        } else if String::from_utf8_lossy(&device.stdout).contains(abi::entry::THREADPRIVATE) {
             found.extend(threadprivates);
         }
         found

@@ -9,12 +9,7 @@ use pipeline_config::LinkSettings;
 use targets::Family;
 
 use super::language::Language;
-use crate::{
-    Error, Result, RuntimeDir,
-    ir::{DEFERRED, workarounds::KEEP_MALLOC},
-    link::hook::NO_RUNTIME,
-    toolchain::Vendors,
-};
+use crate::{Error, Result, RuntimeDir, ir::DEFERRED, link::hook::NO_RUNTIME, toolchain::Vendors};
 
 /// In a config file, the folder that the file is in.
 const CONFIG_FOLDER: &str = "<CFGDIR>";
@@ -45,6 +40,13 @@ impl Options {
             // A plain -L never reaches the device link.
             let words = format!("-Xoffload-linker-{} -L", family.triple());
             options.0.push(Line::Words(words, Some(Place::RuntimeFor(family))));
+        }
+        if language != Language::Fortran {
+            // Workaround(malloc-in-loop): while a source is compiled, OpenMPOpt turns a small
+            // `malloc` in a loop into an `alloca` there, and drops the `free`. The limit does not
+            // keep shared locals from going back to the stack.
+            options.comment("A malloc in a loop would otherwise grow the stack in each iteration.");
+            options.add("-Xclang -mllvm -Xclang -max-heap-to-stack-size=0");
         }
         for &family in families {
             if family.capabilities().compiles_to_machine_code && language != Language::Fortran {
@@ -92,8 +94,6 @@ impl Options {
         if language == Language::Fortran {
             return options;
         }
-        options.comment("A malloc in a loop would otherwise overflow the stack.");
-        options.add(&format!("-Xclang -mllvm -Xclang {KEEP_MALLOC}"));
         options.comment("NVPTX objects are otherwise machine code.");
         options.add("-foffload-lto");
         options.comment("One that is machine code all the same calls the program's one runtime.");

@@ -109,7 +109,7 @@ pub(crate) fn readable(symbol: &str) -> String {
 }
 
 fn undefined_advice(symbols: &BTreeMap<String, BTreeSet<String>>) -> &'static str {
-    match symbols.contains_key("__kmpc_threadprivate_cached") {
+    match symbols.contains_key(abi::entry::THREADPRIVATE) {
         true => THREADPRIVATE,
         false => {
             "define each between `#pragma omp declare target` lines, and link the file that does"

@@ -78,7 +78,6 @@ impl Pipeline {
             // call with its `noundef` attribute. Later passes then take the condition that guarded
             // it to be always true. The LTO pipeline lacks that pass.
             (self.base == Base::Lto, "-spec-exec-max-speculation-cost=0"),
-            (self.base != Base::Lto, workarounds::KEEP_MALLOC),
         ];
         switches.into_iter().filter(|(is_on, _)| !is_on).map(|(_, flag)| flag).collect()
     }

@@ -6,11 +6,6 @@ use llvm::{
 };
 use targets::Family;
 
-/// Workaround(malloc-in-loop): OpenMPOpt turns a small `malloc` in a loop into an `alloca` there,
-/// and drops the `free`, so the stack grows in each iteration. This flag for LLVM leaves `malloc`
-/// alone, and still lets shared locals go back to the stack.
-pub const KEEP_MALLOC: &str = "-max-heap-to-stack-size=0";
-
 /// Workaround(argument-memory): when every caller passes one global, OpenMPOpt puts it in place of
 /// the argument. It goes on believing that the function touches only its arguments' memory, and so
 /// deletes the calls. So each function is said to do to any memory what it does to that.

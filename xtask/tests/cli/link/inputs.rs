@@ -78,9 +78,12 @@ fn a_trap_in_the_middle_of_a_kernel_does_not_stop_the_back_end() {
 #[test]
 fn a_malloc_in_a_loop_does_not_grow_the_stack() {
     let project = Project::new();
-    let input = project.device_bitcode("sm_50", &fixture("malloc_in_loop.c"), &[]);
-    // This architecture cannot grow its stack, so the link would fail.
-    project.link("sm_50", &input, &[]).args(["-o", "out.ptx"]).assert().success();
-    let stock = ["link.llvm-args=[\"-max-heap-to-stack-size=128\"]"];
-    assert_refused(project.link("sm_50", &input, &stock).args(["-o", "out.ptx"]), &["sm_52"]);
+    // This architecture cannot grow its stack, so the link fails if the code would.
+    let build =
+        || project.cc("sm_50", &["link.defer-optimization=false"]).arg(fixture("malloc_in_loop.c"));
+    build().assert().success();
+    assert_refused(
+        build().args(["-Xclang=-mllvm", "-Xclang=-max-heap-to-stack-size=128"]),
+        &["sm_52"],
+    );
 }

@@ -6,13 +6,11 @@
 
 use std::collections::BTreeSet;
 
+use abi::{entry, kernel_name};
 use object::{File, Object, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
 
 use super::offload;
 use crate::link::{LinkError, inputs::Member};
-
-const KERNEL_PREFIX: &str = "__omp_offloading_";
-const RUNTIME_PREFIXES: [&str; 2] = ["__kmpc_", "omp_"];
 
 pub(super) fn check(member: &Member, wanted: &BTreeSet<String>) -> Result<(), LinkError> {
     for code in offload::device_code(&member.name, &member.bytes)? {
@@ -30,7 +28,7 @@ fn user_of_own_copy(device: &File<'_>, host: &File<'_>) -> Option<String> {
     let functions =
         device.symbols().filter(|it| it.kind() == SymbolKind::Text && !it.is_undefined());
     let functions: BTreeSet<_> = functions.filter_map(|it| it.name().ok()).collect();
-    let has_kernel = functions.iter().any(|name| name.starts_with(KERNEL_PREFIX));
+    let has_kernel = functions.iter().any(|name| name.starts_with(kernel_name::PREFIX));
     if functions.is_empty() || has_kernel || device.symbols().any(|it| is_runtime_import(&it)) {
         return None;
     }
@@ -61,5 +59,5 @@ fn callers_of_runtime<'a>(host: &'a File<'a>) -> impl Iterator<Item = &'a str> {
 
 fn is_runtime_import(symbol: &object::Symbol<'_, '_>) -> bool {
     let name = symbol.name().unwrap_or_default();
-    symbol.is_undefined() && RUNTIME_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    symbol.is_undefined() && entry::PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
