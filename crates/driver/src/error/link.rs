@@ -42,9 +42,9 @@ pub enum LinkError {
     #[error("{arch} is not supported: {reason}")]
     Unsupported { arch: Arch, reason: &'static str },
     #[error(
-        "{name} has no kernel, and its code for {arch} is machine code with a copy of the runtime \
-         that nothing sets up, so OpenMP in `{}` would go wrong; compile it again with `devicertl \
-         cc` or -foffload-lto",
+        "{name} is machine code for {arch} with its own copy of the runtime, so OpenMP in `{}` would \
+         use a copy that no kernel has set up; compile {name} again with `devicertl cc` or \
+         -foffload-lto",
         readable(function)
     )]
     PrivateRuntime { name: String, arch: String, function: String },

@@ -101,30 +101,35 @@ fn a_construct_that_breaks_clang_is_named_with_its_place() {
 }
 
 #[test]
-fn no_object_without_a_kernel_gets_a_runtime_of_its_own() {
+fn no_function_uses_a_copy_of_the_runtime_that_its_kernel_has_not_set_up() {
     let project = Project::new();
-    let flags = ["-fno-offload-lto", "-c", "-o", "object.o"];
-    let stock = |more: &[&str]| {
-        let clang = llvm_tool("clang").current_dir(project.path("")).arg("--config");
-        let clang =
-            clang.arg(runtime().join("clang.cfg")).args(["-fopenmp", "--offload-arch=sm_90"]);
-        clang.args(flags).args(more).arg(fixture("no_kernel.c")).assert().success();
+    let (caller, callee) = (fixture("kernel_that_calls.c"), fixture("own_index.c"));
+    let compile = |command: Command, flags: &str, source| {
+        command.arg("-c").args(flags.split(' ')).arg(source).assert().success();
     };
-    project.cc("sm_90", &[]).arg("-c").arg(fixture("kernel_that_calls.c")).assert().success();
-    let link = || project.cc("sm_90", &[]).args(["kernel_that_calls.o", "object.o"]);
-    for level in ["-O0", "-O2"] {
-        stock(&[level, "-DQUERY"]);
-        assert_refused(link(), &["object.o has no kernel", "`own_index`", "-foffload-lto"]);
+    let stock = || {
+        let clang = llvm_tool("clang").current_dir(project.path("")).arg("--config");
+        let flags = ["-fopenmp", "--offload-arch=sm_90", "-fno-offload-lto"];
+        clang.arg(runtime().join("clang.cfg")).args(flags)
+    };
+    let cc = || project.cc("sm_90", &[]);
+    let link = || cc().args(["kernel_that_calls.o", "own_index.o"]);
+
+    compile(cc(), "-O2", &caller);
+    for flags in ["-O0 -DQUERY", "-O2 -DQUERY", "-O2 -DQUERY -DKERNEL"] {
+        compile(stock(), flags, &callee);
+        assert_refused(link(), &["own_index.o is machine code", "`own_index`", "-foffload-lto"]);
     }
-    stock(&["-O2"]);
+    compile(stock(), "-O2", &callee);
     link().assert().success();
 
-    // What `cc` compiles calls the runtime that the kernel has set up.
-    let compile =
-        || project.cc("sm_90", &[]).args(flags).arg("-DQUERY").arg(fixture("no_kernel.c"));
-    compile().assert().success();
-    link().assert().success();
-    compile().arg("--offload-device-only").assert().success();
-    let imports = llvm_tool("llvm-nm").arg("--undefined-only").arg(project.path("object.o"));
+    // What `cc` compiles calls the program's one runtime.
+    compile(cc(), "-fno-offload-lto -DQUERY --offload-device-only -o device.o", &callee);
+    let imports = llvm_tool("llvm-nm").arg("--undefined-only").arg(project.path("device.o"));
     imports.assert().success().stdout_eq("...\n[..] U omp_get_thread_num\n...");
+    compile(cc(), "-fno-offload-lto -DQUERY", &callee);
+    link().assert().success();
+
+    compile(stock(), "-O2", &caller);
+    assert_refused(link(), &["kernel_that_calls.o is machine code", "`own_index`"]);
 }

@@ -79,11 +79,13 @@ impl Hook {
         let args = HostArgs::parse(expand(arguments)?);
         // The runtime may have been built again since the hook was written.
         settings::check_for_link(&self.plan()?, &RuntimeDir::new(&self.runtime))?;
+        let mut all = Vec::new();
         for file in &args.files {
             let members = inputs::members(file)?;
             check_architectures(&members, &args.architectures, observer)?;
-            members.iter().try_for_each(|it| private_runtime::check(it, &args.architectures))?;
+            all.extend(members.into_iter().filter(offload::has_device_code));
         }
+        private_runtime::check(&all, &args.architectures)?;
 
         let wrapper = self.llvm_bin.join(HOST_LINKER);
         let mut device_linkers = OsString::from("--device-compiler=-B");

@@ -48,3 +48,7 @@ pub(super) fn architectures(member: &Member) -> Result<BTreeSet<String>, LinkErr
     let codes = device_code(&member.name, &member.bytes)?;
     Ok(codes.into_iter().filter_map(|code| code.processor).collect())
 }
+
+pub(super) fn has_device_code(member: &Member) -> bool {
+    device_code(&member.name, &member.bytes).is_ok_and(|codes| !codes.is_empty())
+}

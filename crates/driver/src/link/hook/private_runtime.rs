@@ -1,43 +1,71 @@
-//! Without LTO, stock clang copies the runtime into each NVPTX object. In one that has no kernel,
-//! nothing sets that copy up.
+//! Without LTO, stock clang copies the runtime into each NVPTX object. A kernel sets up only the
+//! copy in its own object, so OpenMP goes wrong in a function that it calls in another.
 //!
-//! The optimizer sees that, and folds the copy away with wrong results, so the device code keeps no
-//! trace of it. The host's version of the same functions still shows whether they use OpenMP.
+//! The optimizer may fold a copy away, with wrong results, so the device code need keep no trace
+//! of it. The host's version of the same functions still shows whether they use OpenMP.
 
 use std::collections::BTreeSet;
 
-use abi::{entry, kernel_name};
+use abi::{
+    Call,
+    entry::{self, TargetInit},
+    kernel_name,
+};
 use object::{File, Object, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
 
 use super::offload;
 use crate::link::{LinkError, inputs::Member};
 
-pub(super) fn check(member: &Member, wanted: &BTreeSet<String>) -> Result<(), LinkError> {
-    for code in offload::device_code(&member.name, &member.bytes)? {
-        if let Some(arch) = code.processor.filter(|it| wanted.contains(it))
-            && let (Ok(device), Ok(host)) = (File::parse(code.bytes), File::parse(&*member.bytes))
-            && let Some(function) = user_of_own_copy(&device, &host)
-        {
-            return Err(LinkError::PrivateRuntime { name: member.name.clone(), arch, function });
+/// `members` are the objects of a link that have device code.
+pub(super) fn check(members: &[Member], wanted: &BTreeSet<String>) -> Result<(), LinkError> {
+    let mut objects = Vec::new();
+    for member in members {
+        let codes = offload::device_code(&member.name, &member.bytes)?;
+        objects.extend(File::parse(&*member.bytes).ok().map(|host| (&member.name, host, codes)));
+    }
+    for (name, host, codes) in &objects {
+        let others = Vec::from_iter(objects.iter().filter(|it| it.0 != *name).map(|it| &it.1));
+        for code in codes {
+            if let Some(arch) = code.processor.clone().filter(|it| wanted.contains(it))
+                && let Ok(device) = File::parse(code.bytes)
+                && let Some(function) = stranded_function(&device, host, &others)
+            {
+                return Err(LinkError::PrivateRuntime { name: (*name).clone(), arch, function });
+            }
         }
     }
     Ok(())
 }
 
-fn user_of_own_copy(device: &File<'_>, host: &File<'_>) -> Option<String> {
+/// A function that uses OpenMP, on one side of the border between this object and the `others`,
+/// and whose kernel is on the other side.
+fn stranded_function(device: &File<'_>, host: &File<'_>, others: &[&File<'_>]) -> Option<String> {
     let functions =
         device.symbols().filter(|it| it.kind() == SymbolKind::Text && !it.is_undefined());
     let functions: BTreeSet<_> = functions.filter_map(|it| it.name().ok()).collect();
-    let has_kernel = functions.iter().any(|name| name.starts_with(kernel_name::PREFIX));
-    if functions.is_empty() || has_kernel || device.symbols().any(|it| is_runtime_import(&it)) {
-        return None;
-    }
-    // The device may have inlined any function that is not a plain external one.
-    let is_host_only = |name: &str| {
-        let symbol = host.symbol_by_name(name);
-        !functions.contains(name) && symbol.is_some_and(|it| it.is_global() && !it.is_weak())
+    let imports =
+        |file: &File<'_>, name| file.symbol_by_name(name).is_some_and(|it| it.is_undefined());
+    let found = if functions.iter().any(|name| name.starts_with(kernel_name::PREFIX)) {
+        // Other imports prove nothing: OpenMPOpt adds calls after the copy has been linked in.
+        if TargetInit::<()>::NAMES.iter().any(|&name| imports(device, name)) {
+            return None;
+        }
+        let is_called_from_outside =
+            |name| functions.contains(name) && others.iter().any(|other| imports(other, name));
+        let outside = others.iter().flat_map(|other| callers_of_runtime(other));
+        let own = callers_of_runtime(host).filter(|&name| is_called_from_outside(name));
+        own.chain(outside.filter(|&name| imports(device, name))).next()
+    } else if functions.is_empty() || device.symbols().any(|it| is_runtime_import(&it)) {
+        None
+    } else {
+        // The device may have inlined any function that is not a plain external one.
+        let is_host_only = |name: &str| {
+            let symbol = host.symbol_by_name(name);
+            !functions.contains(name) && symbol.is_some_and(|it| it.is_global() && !it.is_weak())
+        };
+        callers_of_runtime(host).find(|name| !is_host_only(name))
     };
-    callers_of_runtime(host).find(|name| !is_host_only(name)).map(String::from)
+    found.map(String::from)
 }
 
 /// An outlined region counts as the function that it is named after.
