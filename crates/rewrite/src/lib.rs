@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 pub mod analysis;
+mod blocks;
 mod openmp;
 mod pass;
 mod remark;

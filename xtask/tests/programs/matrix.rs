@@ -52,6 +52,10 @@ impl Matrix {
                 add(way, LEVELS[level], false, self.runs(program));
             }
         }
+        for &arch in &program.more_archs {
+            let (flags, runs) = (LEVELS[index % 2], self.runs(program));
+            builds.push(Build { arch, way: Way::Cc, flags, checks_assumptions: false, runs });
+        }
         if self == Self::Quick { vec![builds.swap_remove(index % builds.len())] } else { builds }
     }
 

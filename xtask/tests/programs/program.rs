@@ -9,6 +9,7 @@
 //! | `traps: TEXT` | It fails, and the output has this text |
 //! | `may trap on FAMILY: TEXT` | With stock clang on that family, it passes or traps with this text |
 //! | `skip BUILD: REASON` | A fault of the compiler breaks the builds whose names hold `BUILD` |
+//! | `also on: ARCH` | It gets one more build, through `cc`, for that GPU |
 //! | `needs cc: REASON` | It is built only through `cc` |
 //! | `set: SETTING ...` | It is built only through `cc`, with a `--set` for each |
 //! | `with: FILE[:static\|:shared] ...` | Sources in `examples/cases/companions`, each compiled first, to an object or a library, and linked in this order |
@@ -21,7 +22,7 @@
 use std::{fs, path::PathBuf};
 
 use libtest_mimic::Failed;
-use targets::Family;
+use targets::{Arch, Family};
 
 use crate::{
     build::{Build, Way},
@@ -64,6 +65,7 @@ pub struct Program {
     /// For `cc --set`.
     pub settings: Vec<String>,
     pub companions: Vec<(PathBuf, Companion)>,
+    pub more_archs: Vec<Arch>,
     pub takes_a_size: bool,
     /// Whether it tries many shapes or clauses in one program.
     pub is_a_sweep: bool,
@@ -110,6 +112,7 @@ impl Program {
                     program.may_trap = Some((family.parse().unwrap(), value.into()));
                 }
                 ["skip", build] => program.skips.push(build.into()),
+                ["also", "on"] => program.more_archs.push(value.parse().unwrap()),
                 ["needs", "cc"] => program.needs_cc = true,
                 ["set"] => program.settings.extend(value.split_whitespace().map(String::from)),
                 ["with"] => {

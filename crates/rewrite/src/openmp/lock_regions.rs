@@ -1,184 +1,202 @@
-//! Finding the code that runs while a lock is held.
+//! Finding the code that may run while a lock is held.
 //!
-//! Locks are counted, not matched: a region starts where the count leaves zero and ends where it
-//! comes back. That covers nested and hand-over-hand locking, and needs no alias analysis.
+//! A region starts at a call that may take a thread's first lock, and goes on while a release may
+//! follow. Regions can overlap each other, and the code that runs with no lock.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
-use llvm::ir::{Block, Function, Opcode, Slot, Value};
+use abi::entry::ACTIVE_LANES;
+use llvm::ir::{Function, Opcode, Value};
 
-use super::calls::describe;
-use crate::remark::{Reason, require};
+use super::{
+    calls::calls_in,
+    lock_effects::{Count, Effects},
+};
 
-const ACQUIRE: [&str; 4] =
-    ["omp_set_lock", "omp_set_nest_lock", "__kmpc_critical", "__kmpc_critical_with_hint"];
-const RELEASE: [&str; 3] = ["omp_unset_lock", "omp_unset_nest_lock", "__kmpc_end_critical"];
-/// These may or may not take the lock, so the count is lost.
-const TRY: [&str; 2] = ["omp_test_lock", "omp_test_nest_lock"];
-/// Entry points that never wait for another thread. The others of these families may.
-const INDEPENDENT: [&str; 10] = [
-    "__kmpc_alloc_shared",
-    "__kmpc_free_shared",
-    "__kmpc_flush",
-    "__kmpc_get_",
-    "__kmpc_global_thread_num",
-    "__kmpc_syncwarp",
-    "__kmpc_warp_active_thread_mask",
-    "ompx_block_",
-    "ompx_grid_",
-    "ompx_thread_",
-];
-/// How deep calls are followed.
-const MAX_CALL_DEPTH: usize = 64;
-
-const DEPENDS_ON_PATH: &str = "which locks are held depends on the path through the code";
-
-/// Whether a function of this name, in C's or Fortran's spelling, blocks until it has a lock.
-pub fn acquires(name: &str) -> bool {
-    ACQUIRE.contains(&name.trim_end_matches('_'))
+/// One call that changes the number of locks or may wait, or else what lies between such calls
+/// in a block.
+pub struct Piece<'m> {
+    pub first: Value<'m>,
+    pub change: Count,
+    /// Whether it may call a function that takes locks and releases none.
+    takes: bool,
+    /// The reverse.
+    releases: bool,
+    wait: Option<String>,
+    pub successors: Vec<usize>,
+    predecessors: Vec<usize>,
 }
 
-/// A single-entry piece of a function that holds a lock throughout and waits for no other thread.
-pub struct Region<'m> {
-    pub acquire: Value<'m>,
-    /// The calls that release the last lock.
-    pub releases: Vec<Value<'m>>,
-    /// The calls after `acquire`.
-    pub calls: Vec<Value<'m>>,
-}
+/// Pieces, by their numbers.
+pub type Set = BTreeSet<usize>;
 
-/// By how much each function changes the number of locks held.
-///
-/// It is not known where that depends on the path, or where the function may wait for other threads.
 #[derive(Default)]
-pub struct Effects<'m> {
-    known: HashMap<Function<'m>, Result<i32, Reason>>,
-    depth: usize,
+pub struct Region {
+    pub start: usize,
+    /// It is empty if no path releases the lock in time.
+    pub body: Set,
+    /// The pieces after which no lock is held.
+    pub ends: Set,
+    /// The pieces after which only a count at run time can tell.
+    pub possible_ends: Set,
+    /// Why the region stops short of a release, as in "has a barrier".
+    pub obstacle: Option<String>,
 }
 
-impl<'m> Effects<'m> {
-    fn of_instruction(&mut self, instruction: Value<'m>) -> Result<i32, Reason> {
-        match instruction.opcode() {
-            Some(Opcode::Call | Opcode::Invoke | Opcode::CallBr | Opcode::IndirectBr) => {
-                let unknown = "the locked code has a call through a pointer, or inline assembly";
-                self.of_function(instruction.callee().ok_or(unknown)?)
-            }
-            _ => Ok(0),
-        }
-    }
+/// A function's pieces, of which the first is the entry.
+pub struct Pieces<'m>(pub Vec<Piece<'m>>);
 
-    pub fn of_function(&mut self, function: Function<'m>) -> Result<i32, Reason> {
-        if let Some(effect) = self.known.get(&function) {
-            return effect.clone();
-        }
-        // A recursive call finds this entry.
-        self.known.insert(function, Err("the locked code has a recursive call".into()));
-        let effect = if function.is_declaration() {
-            of_declaration(function)
-        } else if self.depth < MAX_CALL_DEPTH {
-            self.depth += 1;
-            let effect = self.of_body(function);
-            self.depth -= 1;
-            effect
-        } else {
-            Err(format!("the locked code has calls over {MAX_CALL_DEPTH} deep").into())
-        };
-        self.known.insert(function, effect.clone());
-        effect
-    }
-
-    fn of_body(&mut self, function: Function<'m>) -> Result<i32, Reason> {
-        let mut walk = Walk::default();
-        walk.reach(function.entry(), 0)?;
-        let mut effect = None;
-        while let Some((block, mut held)) = walk.pending.pop() {
-            for instruction in block.instructions() {
-                held =
-                    held.checked_add(self.of_instruction(instruction)?).ok_or(DEPENDS_ON_PATH)?;
-            }
-            if block.terminator().is(Opcode::Return) && *effect.get_or_insert(held) != held {
-                return Err(DEPENDS_ON_PATH.into());
-            }
-            block.successors().into_iter().try_for_each(|next| walk.reach(next, held))?;
-        }
-        Ok(effect.unwrap_or(0))
-    }
-
-    /// The region that starts at `acquire`, if every path from it gives its locks back.
-    pub fn region(&mut self, acquire: Value<'m>) -> Result<Region<'m>, Reason> {
-        let (mut walk, mut releases, mut passed) = (Walk::default(), Vec::new(), HashSet::new());
-        let (mut next, mut calls) = (Some((acquire, 0i32)), Vec::new());
-        while let Some((start, mut held)) = next {
-            let mut cursor = Some(start);
-            while let Some(instruction) = cursor {
-                held =
-                    held.checked_add(self.of_instruction(instruction)?).ok_or(DEPENDS_ON_PATH)?;
-                require(held >= 0, "it releases more locks than it sets")?;
-                require(
-                    !instruction.is(Opcode::Return),
-                    "its function can return with the lock held",
-                )?;
-                if instruction.is(Opcode::Call) && instruction != acquire {
-                    calls.push(instruction);
+impl<'m> Pieces<'m> {
+    pub fn of(function: Function<'m>, effects: &Effects<'m>) -> Self {
+        let (mut pieces, mut firsts, mut lasts) = (Vec::new(), HashMap::new(), Vec::new());
+        for block in function.blocks() {
+            firsts.insert(block, pieces.len());
+            let mut is_new = true;
+            for first in block.instructions() {
+                let change = effects.change(first).unwrap_or(Count::ZERO);
+                let wait = effects.wait(first);
+                let stands_alone = change != Count::ZERO || wait.is_some();
+                if is_new || stands_alone {
+                    pieces.push(Piece {
+                        first,
+                        change,
+                        takes: effects.changes_by_target(first).any(Count::only_takes),
+                        releases: effects.changes_by_target(first).any(Count::only_releases),
+                        wait,
+                        successors: vec![pieces.len() + 1],
+                        predecessors: Vec::new(),
+                    });
                 }
-                if held == 0 {
-                    releases.push(instruction);
-                    break;
+                is_new = stands_alone;
+            }
+            lasts.push((block, pieces.len() - 1));
+        }
+        for (block, last) in lasts {
+            let successors = Set::from_iter(block.successors().iter().map(|it| firsts[it]));
+            pieces[last].successors = Vec::from_iter(successors);
+        }
+        for from in 0..pieces.len() {
+            for to in pieces[from].successors.clone() {
+                pieces[to].predecessors.push(from);
+            }
+        }
+        Self(pieces)
+    }
+
+    /// The regions, and the pieces that can run outside them. A call that takes a lock only where
+    /// another is held has no region of its own.
+    pub fn regions(&self) -> (Vec<Region>, Set) {
+        let (mut regions, mut outside) = (Vec::new(), Set::new());
+        let (mut pending, mut seen) = (vec![0], Set::new());
+        while let Some(at) = pending.pop() {
+            if !seen.insert(at) {
+                continue;
+            }
+            let region = self.may_start_region(at).then(|| self.region(at));
+            match &region {
+                Some(region) if !region.body.is_empty() => pending.extend(self.exits(region)),
+                _ => {
+                    outside.insert(at);
+                    pending.extend(&self.0[at].successors);
                 }
-                cursor = instruction.next();
             }
-            if held > 0 {
-                passed.insert(start.block());
-                start.block().successors().into_iter().try_for_each(|it| walk.reach(it, held))?;
-            }
-            next = walk.pending.pop().map(|(block, held)| (block.first(), held));
+            regions.extend(region);
         }
-        let is_inner = |block: &Block<'m>| {
-            *block != acquire.block() && block.predecessors().iter().all(|it| passed.contains(it))
+        regions.sort_by_key(|region| region.start);
+        (regions, outside)
+    }
+
+    /// Where the code goes on after `region`.
+    pub fn exits(&self, region: &Region) -> Set {
+        let edges = region.body.iter().flat_map(|at| {
+            let may_end = region.ends.contains(at) || region.possible_ends.contains(at);
+            self.0[*at].successors.iter().filter(move |to| may_end || !region.body.contains(to))
+        });
+        edges.copied().collect()
+    }
+
+    fn may_start_region(&self, at: usize) -> bool {
+        let Piece { first: call, change, .. } = self.0[at];
+        // Clang's `critical` already takes turns, and starts by asking for the active lanes.
+        let is_critical = || {
+            call.callee().is_some_and(|it| it.name().starts_with("__kmpc_critical"))
+                && !calls_in(call.function(), ACTIVE_LANES).is_empty()
         };
-        require(!releases.is_empty(), "the lock is never released")?;
-        require(
-            walk.held.keys().all(is_inner),
-            "the locked code can be entered in another way too",
-        )?;
-        Ok(Region { acquire, releases, calls })
+        change.most > 0 && !is_critical()
     }
-}
 
-fn of_declaration(function: Function<'_>) -> Result<i32, Reason> {
-    let name = function.name();
-    let name = name.trim_end_matches('_');
-    let may_wait = if name.starts_with("llvm.") {
-        function.has_attribute(Slot::Whole, "convergent")
-    } else {
-        (name.starts_with("__kmpc_") || name.starts_with("ompx_"))
-            && !INDEPENDENT.iter().any(|prefix| name.starts_with(prefix))
-    };
-    if acquires(name) {
-        Ok(1)
-    } else if RELEASE.contains(&name) {
-        Ok(-1)
-    } else if may_wait || TRY.contains(&name) {
-        Err(format!("the locked code {}", describe(name)).into())
-    } else {
-        Ok(0)
-    }
-}
-
-/// A search of blocks, each of which must always be entered with the same number of locks.
-#[derive(Default)]
-struct Walk<'m> {
-    held: HashMap<Block<'m>, i32>,
-    pending: Vec<(Block<'m>, i32)>,
-}
-
-impl<'m> Walk<'m> {
-    fn reach(&mut self, block: Block<'m>, held: i32) -> Result<(), Reason> {
-        match self.held.insert(block, held) {
-            None => self.pending.push((block, held)),
-            Some(before) if before != held => return Err(DEPENDS_ON_PATH.into()),
-            Some(_) => {}
+    fn region(&self, start: usize) -> Region {
+        let mut region = Region { start, ..Region::default() };
+        let (mut counts, mut pending) = (HashMap::from([(start, Count::ZERO)]), vec![start]);
+        while let Some(at) = pending.pop() {
+            let after = counts[&at].plus(self.0[at].change);
+            if after.most > 0 && self.0[at].wait.is_none() {
+                let held = Count { least: after.least.max(1), ..after };
+                let successors = self.0[at].successors.iter().copied();
+                pending.extend(successors.filter(|&next| held.merge_into(&mut counts, next)));
+            }
         }
-        Ok(())
+        let (waits, reached): (Set, Set) =
+            counts.keys().partition(|&&at| self.0[at].wait.is_some());
+        let after = |at: &usize| counts[at].plus(self.0[*at].change);
+
+        // A function that both sets and releases on conditions has regions of its own. It needs
+        // one around its call only if its caller has a release to spare.
+        let takes = self.0[start].takes;
+        let may_be_last = |at: &&usize| counts[*at].most > 0 && after(at).least <= 0;
+        let releases = |it: &Piece<'m>| it.releases || takes && it.change.least < 0;
+        let last_releases = reached.iter().filter(may_be_last).filter(|&&at| releases(&self.0[at]));
+        region.body = self.leading_to(last_releases.copied(), |at| reached.contains(&at));
+        if takes {
+            region.obstacle = self.obstacle(&waits, region.body.is_empty());
+        }
+        if !region.body.is_empty() {
+            // The other lanes would wait for ever for one that left on its way to a trap.
+            let returns = self.leading_to(self.all(|at| self.returns(at)), |_| true);
+            let is_dead_end = |at: &&usize| !returns.contains(at);
+            let dead_ends = Set::from_iter(reached.iter().filter(is_dead_end).copied());
+            region.body = self.leading_to(&region.body | &dead_ends, |at| reached.contains(&at));
+        }
+        for &at in region.body.iter().filter(|at| after(at).least <= 0) {
+            let is_certain = after(&at).most <= 0;
+            if is_certain { &mut region.ends } else { &mut region.possible_ends }.insert(at);
+        }
+        region
+    }
+
+    /// The first of `waits` that has to be followed by a release. If the region `is_empty`, it is
+    /// enough that one may follow.
+    fn obstacle(&self, waits: &Set, is_empty: bool) -> Option<String> {
+        let releases = |at: usize| self.0[at].releases;
+        let may_release = self.leading_to(self.all(releases), |_| true);
+        let ends_doubt = self.all(|at| self.returns(at) || self.0[at].change.most > 0);
+        let may_skip_release = self.leading_to(ends_doubt, |at| !releases(at));
+        let is_held =
+            |at: &&usize| may_release.contains(at) && (is_empty || !may_skip_release.contains(at));
+        self.0[*waits.iter().find(is_held)?].wait.clone()
+    }
+
+    fn returns(&self, at: usize) -> bool {
+        let piece = &self.0[at];
+        piece.successors.is_empty() && piece.first.block().terminator().is(Opcode::Return)
+    }
+
+    fn all(&self, is_wanted: impl Fn(usize) -> bool) -> Set {
+        (0..self.0.len()).filter(|&at| is_wanted(at)).collect()
+    }
+
+    /// `goals`, and the pieces with a path to one of them on which all `may_pass`.
+    fn leading_to(
+        &self,
+        goals: impl IntoIterator<Item = usize>,
+        may_pass: impl Fn(usize) -> bool,
+    ) -> Set {
+        let (mut found, mut pending) = (Set::new(), Vec::from_iter(goals));
+        while let Some(at) = pending.pop() {
+            if found.insert(at) {
+                pending.extend(self.0[at].predecessors.iter().filter(|&&from| may_pass(from)));
+            }
+        }
+        found
     }
 }

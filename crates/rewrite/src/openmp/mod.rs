@@ -3,5 +3,7 @@
 pub mod calls;
 pub mod combiner;
 pub mod kernel;
+pub mod lock_count;
+pub mod lock_effects;
 pub mod lock_regions;
 pub mod variable_list;

@@ -1,5 +1,6 @@
-//! The lanes of an AMD wave run in lockstep, so one that holds a lock cannot release it while others
-//! wait. The code from `omp_set_lock` to the matching `omp_unset_lock` becomes the body of this loop:
+//! The lanes of a warp run in lockstep on AMD's GPUs and before sm_70, so one that holds a lock cannot
+//! release it while others wait. The code from `omp_set_lock` or `omp_test_lock` to the release of the
+//! thread's last lock becomes the body of this loop:
 //!
 //! ```text
 //! waiting = ballot(true)
@@ -7,23 +8,28 @@
 //! ```
 //!
 //! The exit test is the same in all lanes, so no optimization can move the region out of the loop.
-//! This covers nestable, nested and hand-over-hand locks, several ways out, wrapper functions and C++
-//! guards, and flang's `critical`.
+//! This covers nestable, nested and hand-over-hand locks, several ways in and out, wrapper functions
+//! and C++ guards, recursion, calls through pointers, and flang's `critical`.
 //!
-//! A region is left alone if the number of locks held depends on the path through it, or if it holds a
-//! barrier, another construct that may wait, `omp_test_lock`, or an indirect or recursive call. If lanes
-//! of one wave then contend for the lock, the runtime traps with a message.
+//! Code that can also run without the lock is copied. Where the number of locks held depends on the
+//! path, each lane counts them; if that happens in a function that the region calls, the counts take
+//! 2 KiB of shared memory.
+//!
+//! A lane's turn has to end before a barrier, a worksharing loop or a shuffle, which need the other
+//! lanes. If it still holds a lock there, the link warns, and lanes of one warp that contend for that
+//! lock trap with a message.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
-use abi::entry::ACTIVE_LANES;
-use llvm::ir::{Block, Editor, Opcode, Slot, Type, Value};
+use llvm::ir::{Block, Builder, Editor, Function, IntPredicate, Linkage, Opcode, Slot, Value};
 use targets::Family;
 
 use crate::{
+    blocks,
     openmp::{
-        calls::calls_in,
-        lock_regions::{Effects, Region, acquires},
+        lock_count::Counter,
+        lock_effects::{Count, Effects},
+        lock_regions::{Pieces, Region, Set},
     },
     pass::{Pass, Phase, Rewrite},
     remark::Reason,
@@ -31,128 +37,230 @@ use crate::{
 
 pub const REWRITE: Rewrite = Rewrite {
     name: "lock-turns",
-    summary: "On AMDGPU, have the lanes of a wave hold a lock one after another.",
+    summary: "Where lanes run in lockstep, have those of a warp hold a lock one after another.",
     without: "Lanes in lockstep cannot wait for each other, so a contended `omp_set_lock` traps.",
     phase: Phase::Optimized,
     run,
 };
 
 fn run(pass: &mut Pass<'_, '_>) {
-    if !pass.target.arch.runs_in_lockstep() {
+    let (ir, arch) = (pass.ir, pass.target.arch);
+    let Some(effects) = arch.runs_in_lockstep().then(|| Effects::of(*ir)).flatten() else { return };
+    let mut counter = Counter::new(ir, &effects, pass.address_spaces().shared);
+    for &function in &effects.locking {
+        let pieces = Pieces::of(function, &effects);
+        let (mut regions, outside) = pieces.regions();
+        for region in &regions {
+            let start = &pieces.0[region.start];
+            if !region.body.is_empty() {
+                pass.attempt(start.first, |_| Ok(()));
+            }
+            if let Some(obstacle) = &region.obstacle {
+                pass.attempt(start.first, |_| Err(stops_short(obstacle)));
+            } else if region.body.is_empty()
+                && start.change.least > 0
+                // The region of a function that returns with its lock starts where it is called.
+                && effects.callers_of(function).is_empty()
+            {
+                pass.attempt(start.first, |_| Err("its function does not release the lock".into()));
+            }
+        }
+        regions.retain(|region| !region.body.is_empty());
+        if !regions.is_empty() {
+            take_turns(ir, arch.family, &pieces, (&regions, &outside), &mut counter);
+            ir.add_attribute(*function, Slot::Whole, "convergent");
+        }
+    }
+    counter.finish();
+}
+
+fn stops_short(obstacle: &str) -> Reason {
+    Reason::warning(format!(
+        "the locked code {obstacle}, so threads of one warp that set the same lock will trap; \
+         release the lock before that, or set it in only one thread of each warp"
+    ))
+}
+
+/// The block of each piece of a region, and its first instruction.
+type Body<'m> = BTreeMap<usize, (Block<'m>, Value<'m>)>;
+
+fn take_turns<'m>(
+    ir: Editor<'m>,
+    family: Family,
+    pieces: &Pieces<'m>,
+    (regions, outside): (&[Region], &Set),
+    counter: &mut Counter<'_, 'm>,
+) {
+    let function = pieces.0[0].first.function();
+    let in_entry = pieces.0.iter().take_while(|it| it.first.block() == function.entry()).count();
+    for piece in pieces.0.iter().filter(|it| it.first != it.first.block().first()) {
+        ir.split_before(piece.first);
+    }
+    let originals = Vec::from_iter(pieces.0.iter().map(|piece| piece.first.block()));
+    let entry = blocks::separate_entry(ir, &originals[..in_entry], function);
+    let in_regions = Set::from_iter(regions.iter().flat_map(|it| &it.body).copied());
+    blocks::isolate(ir, &Vec::from_iter(in_regions.iter().map(|&at| originals[at])));
+
+    let mut taken = outside.clone();
+    let mut own_block = |at: usize| {
+        let (block, first) = (originals[at], pieces.0[at].first);
+        if taken.insert(at) {
+            return (at, (block, first));
+        }
+        let (copy, copies) = blocks::copy(ir, block);
+        (at, (copy, copies.get(&first).copied().unwrap_or(copy.first())))
+    };
+    let bodies: Vec<Body<'m>> =
+        regions.iter().map(|it| it.body.iter().map(|&at| own_block(at)).collect()).collect();
+
+    // Outside a turn, a region is entered through its loop.
+    let mut entrances = originals.clone();
+    for region in regions {
+        entrances[region.start] = ir.append_block(function);
+        let mut sources = Vec::from_iter(outside.iter().map(|&at| originals[at]));
+        sources.push(entry);
+        for source in sources {
+            ir.redirect(source, originals[region.start], entrances[region.start]);
+        }
+    }
+    for (region, body) in regions.iter().zip(&bodies) {
+        let turn = Turn { ir, function, pieces, region, body };
+        turn.build(family, &originals, &entrances, counter);
+    }
+}
+
+struct Turn<'a, 'm> {
+    ir: Editor<'m>,
+    function: Function<'m>,
+    pieces: &'a Pieces<'m>,
+    region: &'a Region,
+    body: &'a Body<'m>,
+}
+
+impl<'m> Turn<'_, 'm> {
+    fn build(
+        &self,
+        family: Family,
+        originals: &[Block<'m>],
+        entrances: &[Block<'m>],
+        counter: &mut Counter<'_, 'm>,
+    ) {
+        let Self { ir, function, pieces, region, body } = *self;
+        let (int, exits) = (ir.int(32), pieces.exits(region));
+        let [header, latch, after] = [(); 3].map(|()| ir.append_block(function));
+        let exit_taken = ir.at_start(function).alloca(int);
+        let mut ways_out = HashMap::new();
+        for (&exit, index) in exits.iter().zip(0..) {
+            let builder = ir.at_end(*ways_out.entry(exit).or_insert(ir.append_block(function)));
+            builder.store(int.constant(index), exit_taken);
+            builder.jump(latch);
+        }
+        let gate = entrances[region.start];
+        let held = (!region.possible_ends.is_empty()).then(|| {
+            let held = ir.at_start(function).alloca(counter.ty());
+            ir.at_end(gate).store(counter.ty().zero(), held);
+            held
+        });
+
+        for (at, &(block, first)) in body {
+            let piece = &pieces.0[*at];
+            if let Some(held) = held.filter(|_| piece.change != Count::ZERO) {
+                counter.count(first, piece.change, held);
+            }
+            for next in &piece.successors {
+                let inside = body.get(next).filter(|_| !region.ends.contains(at));
+                let target = match (inside, held.filter(|_| region.possible_ends.contains(at))) {
+                    (None, _) => ways_out[next],
+                    (Some(&(inside, _)), None) => inside,
+                    (Some(&(inside, _)), Some(held)) => {
+                        let (test, ty) = (ir.append_block(function), counter.ty());
+                        let builder = ir.at_end(test);
+                        let goes_on =
+                            builder.compare(IntPredicate::SGT, builder.load(ty, held), ty.zero());
+                        builder.branch(goes_on, inside, ways_out[next]);
+                        test
+                    }
+                };
+                ir.redirect(block, originals[*next], target);
+            }
+            if block.terminator().is(Opcode::Unreachable) {
+                keep_in_loop(ir, block, latch);
+            }
+        }
+
+        let mut builder = ir.at_end(gate);
+        let (active, lane) = lanes(ir, &builder, family);
+        builder.jump(header);
+
+        builder.move_to_end(header);
+        let (mask, waiting) = (active.ty(), builder.phi(active.ty()));
+        let lowest = format!("llvm.cttz.{mask}");
+        let turn = builder.call(&lowest, mask, &[waiting, ir.int(1).constant(1)]);
+        builder.branch(builder.equal(lane, turn), body[&region.start].0, latch);
+
+        builder.move_to_end(latch);
+        match family {
+            Family::Amdgpu => builder.call("llvm.amdgcn.wave.barrier", ir.void(), &[]),
+            Family::Nvptx => builder.call("llvm.nvvm.bar.warp.sync", ir.void(), &[active]),
+        };
+        let without_lowest = builder.binary(Opcode::Sub, waiting, mask.constant(1));
+        let rest = builder.binary(Opcode::And, waiting, without_lowest);
+        builder.branch(builder.equal(rest, mask.constant(0)), after, header);
+        ir.add_incoming(waiting, active, gate);
+        ir.add_incoming(waiting, rest, latch);
+
+        builder.move_to_end(after);
+        let exits = Vec::from_iter(exits.iter().map(|&exit| entrances[exit]));
+        builder.switch(builder.load(int, exit_taken), &exits);
+    }
+}
+
+/// The mask of the active lanes, and this lane's number in the same type.
+fn lanes<'m>(ir: Editor<'m>, builder: &Builder<'m>, family: Family) -> (Value<'m>, Value<'m>) {
+    let int = ir.int(32);
+    match family {
+        Family::Amdgpu => {
+            let (all, yes) = (int.constant(u32::MAX.into()), ir.int(1).constant(1));
+            let active = builder.call("llvm.amdgcn.ballot.i64", ir.int(64), &[yes]);
+            let low = builder.call("llvm.amdgcn.mbcnt.lo", int, &[all, int.constant(0)]);
+            let lane = builder.call("llvm.amdgcn.mbcnt.hi", int, &[all, low]);
+            (active, builder.resize(lane, active.ty()))
+        }
+        Family::Nvptx => (
+            builder.call("llvm.nvvm.activemask", int, &[]),
+            builder.call("llvm.nvvm.read.ptx.sreg.laneid", int, &[]),
+        ),
+    }
+}
+
+/// A block that ends in a failed `assert` or the like is outside the loop, and may run only after
+/// it: the next lane would then find the lock taken. So the optimizer must think that it goes on.
+fn keep_in_loop<'m>(ir: Editor<'m>, block: Block<'m>, latch: Block<'m>) {
+    let [.., call, end] = block.instructions()[..] else { return };
+    if !call.is(Opcode::Call) {
         return;
     }
-    let mut effects = Effects::default();
-    let mut found = Vec::new();
-    for function in pass.ir.definitions() {
-        // Clang's `critical` already takes turns, and starts by asking for the active lanes.
-        let has_clang_critical = || !calls_in(function, ACTIVE_LANES).is_empty();
-        for call in function.instructions() {
-            let Some(callee) = call.callee() else { continue };
-            if callee.is_declaration() && !acquires(&callee.name())
-                || callee.name().starts_with("__kmpc_critical") && has_clang_critical()
-                || !effects.of_function(callee).is_ok_and(|taken| taken > 0)
-            {
-                continue;
-            }
-            let region = effects.region(call);
-            // The region of a function that returns with its lock starts where it is called.
-            if region.is_ok() || !effects.of_function(function).is_ok_and(|taken| taken > 0) {
-                found.push((call, region));
-            }
-        }
+    let variables = call.operands().into_iter().enumerate();
+    let variables = variables.filter(|(_, it)| it.is_instruction() || it.is_argument());
+    let (positions, arguments): (Vec<_>, Vec<_>) = variables.unzip();
+    let types = Vec::from_iter(arguments.iter().map(|it| it.ty()));
+    let stop = ir.add_function("stop_holding_lock", ir.void().function(&types));
+    ir.set_linkage(*stop, Linkage::Internal);
+    for attribute in ["convergent", "noinline", "nounwind", "optnone"] {
+        ir.add_attribute(*stop, Slot::Whole, attribute);
     }
-    // Only one lane at a time runs a region, so the locks inside it need no loop of their own.
-    let regions = found.iter().filter_map(|(_, region)| region.as_ref().ok());
-    let nested: HashSet<_> = regions.flat_map(|it| it.calls.iter().copied()).collect();
-    for (acquire, region) in found.into_iter().filter(|(call, _)| !nested.contains(call)) {
-        pass.attempt(acquire, |pass| match pass.target.arch.family {
-            Family::Amdgpu => region.map(|region| take_turns(pass.ir, &region)),
-            Family::Nvptx => Err(Reason::from("it is only written for AMD's waves")),
-        });
+    for key in ["target-cpu", "target-features"] {
+        let value = block.function().string_attribute(key);
+        value.into_iter().for_each(|value| ir.set_string_attribute(stop, key, &value));
     }
-}
-
-fn take_turns<'m>(ir: Editor<'m>, region: &Region<'m>) {
-    let function = region.acquire.function();
-    let before = ir.split_before(region.acquire);
-    let following = |release: &Value<'m>| release.next().expect("a call does not end a block");
-    let lasts: Vec<_> = region.releases.iter().map(|it| ir.split_before(following(it))).collect();
-    let exits: Vec<_> = lasts.iter().map(|last| last.successors()[0]).collect();
-    let first = region.acquire.block();
-    let allocate = |ty| ir.at_start(function).alloca(ty);
-    spill_results(ir, &blocks_until(first, &lasts), allocate);
-
-    let (int, mask) = (ir.int(32), ir.int(64));
-    let [header, latch, after] = [(); 3].map(|()| ir.append_block(function));
-    let exit_taken = allocate(int);
-    for (index, (&last, &exit)) in lasts.iter().zip(&exits).enumerate() {
-        ir.before(last.terminator()).store(int.constant(index as u64), exit_taken);
-        ir.redirect(last, exit, latch);
+    ir.before(call).call(&stop.name(), ir.void(), &arguments);
+    ir.before(end).jump(latch);
+    let inside = ir.at_end(ir.append_block(stop));
+    for moved in [call, end] {
+        inside.take(moved);
+        ir.remove_metadata(moved, "dbg");
     }
-
-    let mut builder = ir.before(before.terminator());
-    let (all, yes) = (int.constant(u32::MAX.into()), ir.int(1).constant(1));
-    let active = builder.call("llvm.amdgcn.ballot.i64", mask, &[yes]);
-    let lane = builder.call("llvm.amdgcn.mbcnt.lo", int, &[all, int.constant(0)]);
-    let lane = builder.resize(builder.call("llvm.amdgcn.mbcnt.hi", int, &[all, lane]), mask);
-    ir.redirect(before, first, header);
-
-    builder.move_to_end(header);
-    let waiting = builder.phi(mask);
-    let turn = builder.call("llvm.cttz.i64", mask, &[waiting, yes]);
-    builder.branch(builder.equal(lane, turn), first, latch);
-
-    builder.move_to_end(latch);
-    builder.call("llvm.amdgcn.wave.barrier", ir.void(), &[]);
-    let without_lowest = builder.binary(Opcode::Sub, waiting, mask.constant(1));
-    let rest = builder.binary(Opcode::And, waiting, without_lowest);
-    builder.branch(builder.equal(rest, mask.constant(0)), after, header);
-    ir.add_incoming(waiting, active, before);
-    ir.add_incoming(waiting, rest, latch);
-
-    builder.move_to_end(after);
-    builder.switch(builder.load(int, exit_taken), &exits);
-    ir.add_attribute(*function, Slot::Whole, "convergent");
-}
-
-/// The blocks on the way from `first` to one of `lasts`, both included.
-fn blocks_until<'m>(first: Block<'m>, lasts: &[Block<'m>]) -> Vec<Block<'m>> {
-    let (mut blocks, mut seen, mut done) = (vec![first], HashSet::from([first]), 0);
-    while let Some(&block) = blocks.get(done) {
-        if !lasts.contains(&block) {
-            blocks.extend(block.successors().into_iter().filter(|&next| seen.insert(next)));
-        }
-        done += 1;
-    }
-    blocks
-}
-
-/// Passes the values that are made in `blocks` and used after them through local variables,
-/// since those blocks will no longer dominate what follows.
-fn spill_results<'m>(
-    ir: Editor<'m>,
-    blocks: &[Block<'m>],
-    allocate: impl Fn(Type<'m>) -> Value<'m>,
-) {
-    let inside: HashSet<_> = blocks.iter().copied().collect();
-    for value in blocks.iter().flat_map(|block| block.instructions()) {
-        let mut outside = value.users();
-        outside.retain(|user| !inside.contains(&user.block()));
-        if outside.is_empty() {
-            continue;
-        }
-        let slot = allocate(value.ty());
-        ir.before(value.block().terminator()).store(value, slot);
-        // One load for each place, since a phi that lists a block twice needs one value for it.
-        let mut reloads = HashMap::new();
-        for user in outside {
-            let index = user.operands().iter().position(|&it| it == value).expect("it is a user");
-            let reader = match user.is(Opcode::Phi) {
-                true => user.incoming_blocks()[index].terminator(),
-                false => user,
-            };
-            let reload = || ir.before(reader).load(value.ty(), slot);
-            ir.set_operand(user, index, *reloads.entry(reader).or_insert_with(reload));
-        }
+    for (position, parameter) in positions.into_iter().zip(stop.parameters()) {
+        ir.set_operand(call, position, parameter);
     }
 }

@@ -3,39 +3,28 @@
 #include <omp.h>
 #pragma omp begin declare target
 
-// remark: waits, the locked code has a barrier
+// remark: waits, warning: the locked code has a barrier, so threads of one warp that set the same lock will trap; release the lock before that, or set it in only one thread of each warp
 void waits(omp_lock_t *lock) {
   omp_set_lock(lock);
 #pragma omp barrier
   omp_unset_lock(lock);
 }
 
-// remark: tries, the locked code calls `omp_test_lock`
-void tries(omp_lock_t *first, omp_lock_t *second) {
-  omp_set_lock(first);
-  if (omp_test_lock(second)) omp_unset_lock(second);
-  omp_unset_lock(first);
+static void share_out(int *values) {
+#pragma omp for schedule(dynamic) nowait
+  for (int i = 0; i < 8; i++) values[i]++;
 }
+void (*work)(int *) = share_out;
 
-// remark: indirect, the locked code has a call through a pointer, or inline assembly
-void indirect(omp_lock_t *lock, void (*work)(void)) {
+// remark: indirect, warning: the locked code has a loop whose schedule is not static, so threads of one warp that set the same lock will trap; release the lock before that, or set it in only one thread of each warp
+void indirect(omp_lock_t *lock, int *values) {
   omp_set_lock(lock);
-  work();
+  work(values);
   omp_unset_lock(lock);
 }
 
-// remark: counted, which locks are held depends on the path through the code
-void counted(omp_nest_lock_t *lock, volatile int *more) {
-  do omp_set_nest_lock(lock);
-  while (*more);
-  for (;;) omp_unset_nest_lock(lock);
-}
-
-// remark: kept, its function can return with the lock held
-void kept(omp_lock_t *lock, volatile int *is_done) {
-  omp_set_lock(lock);
-  if (*is_done) omp_unset_lock(lock);
-}
+// remark: kept, its function does not release the lock
+void kept(omp_lock_t *lock, int unused) { omp_set_lock(lock); }
 
 // Clang's own code takes turns, and there is no remark.
 void critical(int *count) {

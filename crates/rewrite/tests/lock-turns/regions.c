@@ -5,17 +5,16 @@
 
 // remark: simple, applied
 // CHECK-LABEL: define {{.*}} @simple(
-// CHECK: [[ACTIVE:%[0-9]+]] = call i64 @llvm.amdgcn.ballot.i64(i1 true)
-// CHECK: [[LANE:%[0-9]+]] = zext i32
-// CHECK-NEXT: br label %[[HEADER:[0-9]+]]
 // CHECK: @omp_set_lock(
 // CHECK: @omp_unset_lock(
-// CHECK: br label %[[LATCH:[0-9]+]]
 // The result leaves the loop through memory, since other lanes' turns come between.
 // CHECK: [[RESULT:%[0-9]+]] = load i32, ptr addrspace(5)
 // CHECK-NEXT: ret i32 [[RESULT]]
+// CHECK: [[ACTIVE:%[0-9]+]] = call i64 @llvm.amdgcn.ballot.i64(i1 true)
+// CHECK: [[LANE:%[0-9]+]] = zext i32
+// CHECK-NEXT: br label %[[HEADER:[0-9]+]]
 // CHECK: {{^}}[[HEADER]]:
-// CHECK-NEXT: [[WAITING:%[0-9]+]] = phi i64 [ [[ACTIVE]], %{{[0-9]+}} ], [ [[REST:%[0-9]+]], %[[LATCH]] ]
+// CHECK-NEXT: [[WAITING:%[0-9]+]] = phi i64 [ [[ACTIVE]], %{{[0-9]+}} ], [ [[REST:%[0-9]+]], %[[LATCH:[0-9]+]] ]
 // CHECK-NEXT: [[TURN:%[0-9]+]] = call i64 @llvm.cttz.i64(i64 [[WAITING]], i1 true)
 // CHECK-NEXT: [[IS_MINE:%[0-9]+]] = icmp eq i64 [[LANE]], [[TURN]]
 // CHECK-NEXT: br i1 [[IS_MINE]], label %{{[0-9]+}}, label %[[LATCH]]
@@ -51,8 +50,8 @@ __attribute__((noinline)) void enter(omp_lock_t *lock) { omp_set_lock(lock); }
 
 // remark: wrapped, applied
 // CHECK-LABEL: define {{.*}} @wrapped(
-// CHECK: @llvm.amdgcn.ballot
 // CHECK: call {{.*}} @enter
+// CHECK: @llvm.amdgcn.ballot
 void wrapped(omp_lock_t *lock, int *count) {
   enter(lock);
   (*count)++;
