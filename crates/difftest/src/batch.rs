@@ -6,8 +6,9 @@ use fastrand::Rng;
 use targets::Arch;
 
 use crate::{
-    Kernel, Schedule,
+    Kernel,
     generate::{one_of, weighted},
+    tree::Statement,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +29,12 @@ pub enum Link {
 pub struct Level {
     pub optimization: u8,
     pub has_debug_info: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Schedule {
+    pub seed: u64,
+    pub checks_races: bool,
 }
 
 /// What batches choose from. No list is empty.
@@ -51,7 +58,7 @@ pub struct Batch {
 
 /// Weights and sizes. Large batches cost least for each kernel, but a kernel that is nearly alone
 /// is optimized further, because the runtime's functions have few callers.
-const SIZES: &[(u32, u64)] = &[(1, 1), (1, 2), (1, 4), (2, 12), (5, 24)];
+const SIZES: &[(u32, u64)] = &[(1, 1), (1, 3), (1, 10), (5, 24)];
 
 impl Batch {
     /// A range that no earlier run is likely to have used.
@@ -89,11 +96,13 @@ impl Batch {
     }
 }
 
-/// Parts a batch's kernels into programs. Nested regions keep team state from folding, and
+/// Parts a batch's kernels into programs. Tasks and nested regions keep team state from folding, and
 /// OpenMPOpt's time then grows steeply with the rest of the image, so they get small programs.
 pub fn programs(kernels: Vec<Kernel>) -> Vec<Vec<Kernel>> {
-    let (nested, flat): (Vec<_>, Vec<_>) = kernels.into_iter().partition(Kernel::nests_regions);
-    [flat].into_iter().chain(nested.chunks(2).map(Vec::from)).filter(|it| !it.is_empty()).collect()
+    let keeps_state =
+        |it: &Kernel| it.nests_regions() || it.root.all().into_iter().any(Statement::starts_task);
+    let (costly, rest): (Vec<_>, Vec<_>) = kernels.into_iter().partition(keeps_state);
+    [rest].into_iter().chain(costly.chunks(3).map(Vec::from)).filter(|it| !it.is_empty()).collect()
 }
 
 impl Level {

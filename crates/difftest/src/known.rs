@@ -3,7 +3,7 @@
 use crate::{
     Build, Kernel, Link,
     scope::{Access, Scope},
-    tree::{Clause, Construct, Count, Guard, Kind, Leaf, Scalar, Statement, Variable},
+    tree::{Clause, Construct, Count, Guard, Kind, Leaf, Scalar, Shape, Statement, Variable},
 };
 
 #[derive(Debug)]
@@ -31,7 +31,11 @@ pub const CC_ONLY: &[Feature] = &[
     },
     Feature {
         name: "odd-size-reduction",
-        is_at: |place, _| place.reduces(|_, it| it.bytes() > 2 && it.bytes() % 4 != 0),
+        is_at: |place, _| {
+            place.reduces(|_, it| {
+                (it.is_struct() || it.shape != Shape::Single) && it.bytes() % 4 != 0
+            })
+        },
     },
     Feature {
         name: "half-reduction",
@@ -61,6 +65,25 @@ pub const CC_ONLY: &[Feature] = &[
         },
     },
     Feature {
+        name: "team-copy-with-g",
+        is_at: |Place { statement, scope, .. }, build| {
+            let uses_copy = statement.variables().iter().any(|id| scope.variables[*id].is_copy);
+            build.level.has_debug_info && scope.level == 0 && statement.starts_region() && uses_copy
+        },
+    },
+    Feature {
+        name: "sequential-update",
+        is_at: |place, build| {
+            matches!(place.statement.kind, Kind::Update(_) | Kind::Store)
+                && (place.scope.level == 0 && place.guard().is_none())
+                && (build.level.optimization > 0 && place.kernel.root.holds_region())
+        },
+    },
+    Feature {
+        name: "split-teams-loop",
+        is_at: |place, _| place.is(|it| it.leaves == [Leaf::Teams, Leaf::Loop]),
+    },
+    Feature {
         name: "one-thread-teams",
         is_at: |place, build| {
             let one = Clause::ThreadLimit(Count { value: 1, is_constant: true });
@@ -72,7 +95,7 @@ pub const CC_ONLY: &[Feature] = &[
 struct Place<'a> {
     statement: &'a Statement,
     scope: Scope,
-    variables: &'a [Variable],
+    kernel: &'a Kernel,
 }
 
 impl Place<'_> {
@@ -82,13 +105,15 @@ impl Place<'_> {
 
     /// Whether it combines such a variable across threads or teams.
     fn reduces(&self, test: impl Fn(usize, &Variable) -> bool) -> bool {
-        self.is(|it| it.reductions().any(|id| test(id, &self.variables[id])))
+        self.is(|it| it.reductions().any(|id| test(id, &self.kernel.variables[id])))
     }
 
     /// The guard that the statement takes.
     fn guard(&self) -> Option<Guard> {
         let Kind::Update(id) = self.statement.kind else { return None };
-        self.variables[id].guard.filter(|_| self.scope.variables[id].access != Access::Exclusive)
+        self.kernel.variables[id]
+            .guard
+            .filter(|_| self.scope.variables[id].access != Access::Exclusive)
     }
 }
 
@@ -96,7 +121,7 @@ impl Kernel {
     pub fn has(&self, feature: &Feature, build: Build) -> bool {
         let mut places = self.places().into_iter().flatten();
         places.any(|(statement, scope)| {
-            (feature.is_at)(&Place { statement, scope, variables: &self.variables }, build)
+            (feature.is_at)(&Place { statement, scope, kernel: self }, build)
         })
     }
 

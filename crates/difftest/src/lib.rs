@@ -22,11 +22,12 @@ mod tree;
 mod trial;
 
 pub use crate::{
-    batch::{Batch, Build, Choices, Level, Link},
+    batch::{Batch, Build, Choices, Level, Link, Schedule},
+    c::Source,
     campaign::{Campaign, Kept, Progress, Summary, Totals},
     known::{CC_ONLY, Feature},
     shrink::shrink,
     simulated::Simulated,
     tree::Kernel,
-    trial::{Failure, Finding, Outcome, Output, Schedule, Source, Tools, Trial},
+    trial::{Failure, Finding, Outcome, Output, Tools, Trial},
 };

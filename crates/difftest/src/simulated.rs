@@ -105,8 +105,10 @@ impl<'a> Simulated<'a> {
 }
 
 fn flags(build: Build) -> Vec<String> {
-    // The host needs no copy of the kernels, which would take as long again to compile.
-    [build.level.flags(), vec!["-fopenmp-offload-mandatory".into()]].concat()
+    // The host needs no copy of the kernels, which would take as long again to compile. It still gets
+    // one of the functions, whose atomics and reductions can call these libraries.
+    let fixed = ["-w", "-fopenmp-offload-mandatory", "-latomic", "-lm"];
+    build.level.flags().into_iter().chain(fixed.map(String::from)).collect()
 }
 
 fn run_arguments(arch: Arch, schedule: Option<Schedule>) -> Vec<String> {
@@ -156,6 +158,10 @@ impl Tools for Simulated<'_> {
         let (stop, stderr) = match built {
             Ok(time) => {
                 *self.build_time.lock().expect("adding does not panic") += time;
+                self.observer.command(format!(
+                    "{build} took {time:.2?} of CPU time for {} lines",
+                    sources[0].text.lines().count()
+                ));
                 (None, String::new())
             }
             Err(Error::Tool { status, output, .. }) => {

@@ -2,7 +2,10 @@
 
 use std::{fmt, io};
 
-use crate::{Build, Kernel, Link, c};
+use crate::{
+    Build, Kernel, Link, Schedule,
+    c::{self, Source},
+};
 
 /// The compilers and the executor.
 pub trait Tools {
@@ -15,23 +18,12 @@ pub trait Tools {
     fn run(&self, program: &Self::Program, schedule: Schedule, first: usize) -> io::Result<Output>;
 }
 
-pub struct Source {
-    pub name: String,
-    pub text: String,
-}
-
 /// How a build or a run ended.
 pub struct Output {
     /// What stopped it. A program that reports a wrong result was not stopped.
     pub stop: Option<Outcome>,
     pub stdout: String,
     pub stderr: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Schedule {
-    pub seed: u64,
-    pub checks_races: bool,
 }
 
 /// The ways not to pass.

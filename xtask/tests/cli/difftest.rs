@@ -58,6 +58,7 @@ fn a_planted_wrong_result_is_caught_shrunk_and_reproduced() {
     fs::write(planted.join("clang.cfg"), config + "-Dlastprivate=private\n").unwrap();
 
     let arguments = "--seeds 72..74 --batch 2 --link cc --arch gfx1100 --level O0";
+    difftest(runtime(), &findings, arguments).assert().success();
     let done = difftest(&planted, &findings, arguments).assert().code(1);
     done.stdout_eq("cc: passed 1, mismatch 1, left out 0\n");
     let shrunk = fs::read_to_string(findings.join("72-cc-gfx1100-O0-shrunk.c")).unwrap();

@@ -122,8 +122,9 @@ impl Printer<'_> {
             clauses.push(format!("collapse({})", construct.loops.len()));
         }
         let mut used = self.free_variables(statement, scope);
-        used.retain(|id| !construct.results().any(|result| result == *id));
+        used.retain(|id| !construct.reductions().any(|reduced| reduced == *id));
         match construct.leaves[0] {
+            // OpenMP implies the map of a `lastprivate` variable, but clang 22 leaves it out.
             Leaf::Target => {
                 clauses
                     .extend(used.iter().map(|id| format!("map({})", self.list_item(*id, scope))));
@@ -132,7 +133,9 @@ impl Printer<'_> {
                 );
             }
             Leaf::Task | Leaf::Taskloop => {
-                for id in used {
+                for id in
+                    used.into_iter().filter(|id| !construct.lastprivates().any(|it| it == *id))
+                {
                     let has_lock = self.kernel.variables[id].has_lock();
                     clauses.push(if has_lock {
                         format!("shared(v{id}, lock{id})")

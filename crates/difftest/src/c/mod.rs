@@ -6,10 +6,15 @@ mod variable;
 
 use self::statement::{Place, Printer};
 use crate::{
-    Kernel, Source,
+    Kernel,
     scope::Scope,
     tree::{KEY_FACTOR, Kind},
 };
+
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
 
 /// A program that runs the kernels in order, from the index in its first argument. It prints
 /// `kernel INDEX: PASS` or `FAIL` after each, and `PASS` or `FAIL` at its end.

@@ -81,7 +81,7 @@ impl Generator {
         let mut clauses = vec![
             (85, Clause::NumTeams(count(rng, TEAMS))),
             (70, Clause::ThreadLimit(count(rng, THREADS))),
-            (45, Clause::NumThreads(count(rng, THREADS))),
+            (35, Clause::NumThreads(count(rng, THREADS))),
             (25, Clause::If(conditional, condition)),
             (50, Clause::Schedule(weighted(rng, &kinds), chunk(rng))),
             (30, Clause::DistSchedule(chunk(rng))),

@@ -23,6 +23,8 @@ struct Generator {
     next_id: u32,
     /// How many more statements may have a body, besides those that share out work.
     fuel: u32,
+    /// Until then, one `Gather` or `Broadcast` needs no fuel.
+    has_communicated: bool,
 }
 
 impl Kernel {
@@ -31,13 +33,14 @@ impl Kernel {
         let mut rng = Rng::with_seed(seed);
         loop {
             let variables = variable::pool(&mut rng);
-            let fuel = weighted(&mut rng, &[(2, 1), (5, 2), (5, 3), (2, 4), (1, 5)]);
+            let fuel = weighted(&mut rng, &[(3, 1), (6, 2), (5, 3), (2, 4)]);
             let host = Scope::of_host(&variables);
-            let mut generator = Generator { rng: rng.fork(), variables, next_id: 0, fuel };
+            let mut generator =
+                Generator { rng: rng.fork(), variables, next_id: 0, fuel, has_communicated: false };
             let root = generator.statement(&host, 1, |it| it.target(&host));
             let kernel = root.map(|root| Self { seed, variables: generator.variables, root });
             // Nested regions take five times as long to link, so fewer are kept.
-            let is_kept = |it: &Self| it.is_valid() && (!it.nests_regions() || rng.u32(..3) == 0);
+            let is_kept = |it: &Self| it.is_valid() && (!it.nests_regions() || rng.u32(..4) == 0);
             if let Some(kernel) = kernel.filter(is_kept) {
                 return kernel;
             }
@@ -92,10 +95,11 @@ impl Generator {
             let is_progress = self.fuel > 0
                 || scope.is_once()
                 || sharers(&inner) < sharers(scope)
-                || matches!(statement.kind, Kind::Gather(..) | Kind::Broadcast(_));
+                || communicates(&statement) && !self.has_communicated;
             (is_small && is_progress).then_some((statement, inner, iterations * trips))
         })?;
         self.fuel = self.fuel.saturating_sub(1);
+        self.has_communicated |= communicates(&statement);
         self.next_id += 1;
         statement.id = self.next_id;
         statement.body = self.body_of(&statement.kind, &inner, inner_iterations)?;
@@ -121,6 +125,12 @@ impl Generator {
         let only = match construct.leaves[..] {
             [Leaf::Target] if construct.clauses.is_empty() && self.chance(50) => Leaf::Teams,
             [Leaf::Taskgroup] => Leaf::Task,
+            // With nothing around the region, clang makes the kernel SPMD.
+            [.., Leaf::Teams] if self.chance(35) => {
+                let propose =
+                    |it: &mut Self| it.construct(scope, |leaves| leaves == [Leaf::Parallel]);
+                return Some(vec![self.statement(scope, iterations, propose)?]);
+            }
             _ => {
                 let mut block = self.block(scope, iterations)?;
                 if construct.has_clause(Clause::Ordered) {
@@ -180,6 +190,10 @@ impl Generator {
         }
         effects
     }
+}
+
+fn communicates(statement: &Statement) -> bool {
+    matches!(statement.kind, Kind::Gather(..) | Kind::Broadcast(_))
 }
 
 /// Puts `store` beside the first update, unless the block has a store already.

@@ -28,7 +28,7 @@ impl Generator {
         let anywhere = [(2, SequentialLoop), (2, If), (1, Routines), (3, Call)];
         let here: &[_] = match (scope.in_every_team, scope.in_every_thread) {
             (true, false) => &[(60, AnyConstruct), (12, BareRegion), (3, LoopByNumber)],
-            (true, true) => &[(40, AnyConstruct), (15, LoopByNumber), (16, Gather), (2, Broadcast)],
+            (true, true) => &[(40, AnyConstruct), (15, LoopByNumber), (30, Gather), (2, Broadcast)],
             (false, true) => &[(100, AnyConstruct), (5, LoopByNumber), (4, Gather), (4, Broadcast)],
             (false, false) if scope.level == 0 => &[
                 (10, AnyConstruct),

@@ -3,7 +3,7 @@
 
 mod construct;
 
-use crate::tree::{Kernel, Kind, Leaf, Loop, Shape, Sharing, Statement, Variable, VariableId};
+use crate::tree::{Kernel, Kind, Loop, Shape, Sharing, Statement, Variable, VariableId};
 
 /// What holds at one place in a kernel.
 #[derive(Clone, Default)]
@@ -170,19 +170,6 @@ impl Kernel {
             places.extend(statement.then.iter().map(|it| (it, scope.then())));
         }
         Some(places)
-    }
-
-    /// Whether a parallel region starts inside another one, or inside a task.
-    pub(crate) fn nests_regions(&self) -> bool {
-        let starts_team = |it: &Statement| {
-            it.construct().is_some_and(|it| it.has(Leaf::Parallel) || it.has(Leaf::Loop))
-        };
-        let starts_task = |it: &Statement| {
-            it.construct().is_some_and(|it| it.has(Leaf::Task) || it.has(Leaf::Taskloop))
-        };
-        let mut outers =
-            self.root.all().into_iter().filter(|it| starts_team(it) || starts_task(it));
-        outers.any(|outer| outer.all().into_iter().skip(1).any(starts_team))
     }
 
     pub(crate) fn is_valid(&self) -> bool {

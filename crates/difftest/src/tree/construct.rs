@@ -27,7 +27,7 @@ pub enum Leaf {
 pub const DIRECTIVES: &[(u32, &[Leaf])] = {
     use Leaf::*;
     &[
-        (6, &[Teams]),
+        (7, &[Teams]),
         (7, &[Teams, Distribute]),
         (1, &[Teams, Distribute, Simd]),
         (5, &[Teams, Distribute, Parallel, For]),

@@ -95,6 +95,19 @@ impl Statement {
         if let Kind::Construct(construct) = &self.kind { Some(construct) } else { None }
     }
 
+    /// A compiler may make a parallel region of `loop`.
+    pub fn starts_region(&self) -> bool {
+        self.construct().is_some_and(|it| it.has(Leaf::Parallel) || it.has(Leaf::Loop))
+    }
+
+    pub fn holds_region(&self) -> bool {
+        self.all().into_iter().skip(1).any(Self::starts_region)
+    }
+
+    pub fn starts_task(&self) -> bool {
+        self.construct().is_some_and(|it| it.has(Leaf::Task) || it.has(Leaf::Taskloop))
+    }
+
     /// This statement and all below it, outermost first.
     pub fn all(&self) -> Vec<&Self> {
         let below = self.body.iter().chain(&self.then).flat_map(Self::all);
@@ -140,6 +153,13 @@ impl Kernel {
     /// The variables that the host checks.
     pub(crate) fn results(&self) -> Vec<VariableId> {
         self.root.variables().into_iter().filter(|&id| !self.variables[id].is_local).collect()
+    }
+
+    /// Whether a parallel region may start inside another one, or inside a task.
+    pub(crate) fn nests_regions(&self) -> bool {
+        let mut outers =
+            self.root.all().into_iter().filter(|it| it.starts_region() || it.starts_task());
+        outers.any(Statement::holds_region)
     }
 
     /// The number of its statements.
