@@ -1,6 +1,7 @@
 //! Barriers among the members of a team.
 
 use crate::arch::{self, atomic, atomic::Atomic32};
+use crate::mode;
 use crate::team::{self, Team};
 use crate::team_state::team_state;
 
@@ -40,6 +41,18 @@ pub fn publish(assume_values: impl FnOnce()) {
     arch::aligned_barrier();
     assume_values();
     arch::aligned_barrier();
+}
+
+/// Workaround(guard-before-reads): when OpenMPOpt makes a kernel SPMD, every thread does the loads of
+/// the sequential part and thread 0 its stores, with a barrier only after those. A late thread would
+/// load what is stored later. Each guard starts by asking for the thread's number, which nothing else
+/// does in that part.
+#[inline(always)]
+pub fn before_guarded_store() {
+    if mode::is_spmd() && mode::has_sequential_part() && team::level() == 0 {
+        arch::guard_barrier();
+        arch::see_global_stores();
+    }
 }
 
 /// The block's other threads wait at a hardware barrier meanwhile, so this one cannot share it.

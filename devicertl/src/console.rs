@@ -4,6 +4,7 @@
 use core::ffi::c_char;
 
 use crate::arch::driver;
+use crate::libc::format::{Packed, string_limit};
 use crate::libc::string;
 use crate::{rpc::Port, rpc_client::Opcode};
 
@@ -23,7 +24,8 @@ impl Stream {
     }
 }
 
-/// `printf` for the runtime's own use, with one word for each conversion: `%s`, `%llu` and the like.
+/// `printf` for the runtime's own use, with one word for each conversion: `%llu`, `%s` with no
+/// precision, and the like.
 ///
 /// # Safety
 /// `format` is a C string, and the arguments suit it.
@@ -70,17 +72,26 @@ unsafe fn send(opcode: Opcode, format: *const u8, arguments: *const u8) -> i32 {
         return unsafe { driver::vprintf(format, arguments) };
     }
     // The host reads the format and asks for the arguments' bytes, then for each string among them.
+    let is_variadic = matches!(opcode, Opcode::PrintPackedToStdout | Opcode::PrintPackedToStderr);
     Port::with(opcode, |port| {
         let (mut next, mut is_arguments, mut is_format) = (format, false, true);
         loop {
             // SAFETY: the host asks only for what the format says is there.
             unsafe {
-                let length = match (is_arguments, next.is_null()) {
-                    (true, _) => port.answer(0) as usize,
-                    (false, true) => 0,
-                    (false, false) => string::length(next, usize::MAX) + 1,
+                let is_text = !is_arguments && !next.is_null();
+                let length = if is_text {
+                    let limit = if is_variadic && !is_format {
+                        string_limit(string::bytes(format), Packed::new(arguments), next as u64)
+                    } else {
+                        usize::MAX
+                    };
+                    string::length(next, limit)
+                } else if is_arguments {
+                    port.answer(0) as usize
+                } else {
+                    0
                 };
-                port.send_bytes(next, length);
+                port.send_bytes(next, length, is_text);
             }
             (is_arguments, is_format) = (is_format, false);
             next = if is_arguments { arguments } else { port.answer(1) as *const u8 };

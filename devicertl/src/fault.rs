@@ -1,9 +1,9 @@
 //! Stopping with a message, and facts that the optimizer may rely on.
 
 use crate::arch::{self, driver};
-use crate::rpc_client;
+use crate::rpc_client::{self, Client};
 
-/// Prints the message on the host's standard error and traps.
+/// Traps, with a message wherever one can be seen: see `write`.
 macro_rules! fatal {
     ($($text:expr),+ $(,)?) => {
         $crate::fault::stop(const {
@@ -51,7 +51,11 @@ pub fn stop(message: Message) -> ! {
 
 fn write(Message(text): Message) {
     if !driver::HAS_VPRINTF {
-        return rpc_client::write_fatal_error(&text[..text.len().saturating_sub(1)]);
+        let line = &text[..text.len().saturating_sub(1)];
+        return match Client::for_fatal_error() {
+            Some(client) => rpc_client::write_fatal_error(client, line),
+            None => arch::announce_fatal_error(text.as_ptr()),
+        };
     }
     let lanes = arch::active_lanes();
     if arch::is_first_lane(lanes) {

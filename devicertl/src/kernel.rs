@@ -24,16 +24,13 @@ pub unsafe fn start(kernel: &KernelEnvironment, launch: *const Launch) -> Role {
     let may_nest = kernel.configuration.may_nest != 0 && !arch::user_rules_out_nesting();
     let is_main = arch::thread_id() == mode::main_thread_in(is_spmd);
 
-    if may_nest {
-        arch::inline_bodies_first();
-    }
     // SAFETY: this is the kernel's start.
     unsafe { team::reset_thread() };
     scope::reset_thread();
     if is_main {
         // SAFETY: this is the main thread, and the others read nothing before a barrier.
         unsafe {
-            mode::reset(mode, may_nest);
+            mode::reset(&kernel.configuration, may_nest);
             team::reset();
             icv::reset();
             barrier::reset();

@@ -110,8 +110,9 @@ impl Lock {
             } else if (found ^ holder) & THREAD_BITS < u64::from(arch::warp_size()) {
                 fatal!(
                     "deadlock: a lane waits for a lock that its own warp holds, and the lanes of ",
-                    "this GPU run in lockstep. Call omp_test_lock in a loop, use critical in C ",
-                    "or C++, or link with `devicertl cc`",
+                    "this GPU run in lockstep. Use critical in C or C++, or poll omp_test_lock ",
+                    "with the guarded code inside the loop. `devicertl cc` makes lanes take ",
+                    "turns at most locks, and `cc -v` says why not at the others",
                 );
             }
             arch::pause();

@@ -5,20 +5,26 @@
 
 use crate::arch;
 use crate::team_state::{TeamCell, team_state};
-use abi::environment::ExecutionMode;
+use abi::environment::{Configuration, ExecutionMode};
+
+/// Tables with an entry for each warp come in this size too, for kernels that have no more.
+pub const FEW_WARPS: usize = 8;
 
 team_state! {
     static MODE: TeamCell<ExecutionMode>;
     static MAY_NEST: TeamCell<bool>;
+    static HAS_FEW_WARPS: TeamCell<bool>;
 }
 
 /// # Safety
 /// The caller is the main thread, in `kernel::start`.
-pub unsafe fn reset(mode: ExecutionMode, may_nest: bool) {
+pub unsafe fn reset(configuration: &Configuration, may_nest: bool) {
+    let few_threads = (FEW_WARPS as u32 * arch::warp_size()) as i32;
     // SAFETY: the other threads read these only after the kernel's first barrier.
     unsafe {
-        MODE.set(mode);
+        MODE.set(configuration.execution_mode);
         MAY_NEST.set(may_nest);
+        HAS_FEW_WARPS.set((1..=few_threads).contains(&configuration.max_threads));
     }
 }
 
@@ -40,6 +46,12 @@ pub fn has_sequential_part() -> bool {
 pub fn may_nest() -> bool {
     // SAFETY: the kernel's start has set it.
     unsafe { MAY_NEST.get() }
+}
+
+/// A kernel's launch bound is a constant, so it keeps only one of each pair of tables.
+pub fn has_few_warps() -> bool {
+    // SAFETY: the kernel's start has set it.
+    unsafe { HAS_FEW_WARPS.get() }
 }
 
 pub fn is_main_thread() -> bool {

@@ -16,8 +16,7 @@ impl Outlined {
     /// `function` takes two `i32` pointers and then the `capture_count` values at `captures`.
     #[inline(always)]
     pub unsafe fn new(function: *const (), captures: *const *mut u8, capture_count: usize) -> Self {
-        arch::note_body(function);
-        Self { function, captures, capture_count }
+        Self { function: arch::hide_callees(function), captures, capture_count }
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@ use crate::fault::{assume, fatal};
 use crate::outlined::Outlined;
 use crate::team::{self, Team};
 use crate::team_state::{TeamCell, team_state};
+use crate::workshare::sequence;
 use crate::{arch, barrier, icv, mode, scope, shared_stack, task};
 
 /// Fetches a region's captures with `__kmpc_get_shared_variables`, and runs it.
@@ -59,6 +60,7 @@ pub unsafe fn run(region: &Region, from: Team) {
     } else if size == 1 {
         // SAFETY: in generic mode only the main thread meets an outermost region.
         unsafe { team::set_outermost(Team::MainAlone) };
+        sequence::reset();
         Team::MainAlone
     } else {
         // SAFETY: in generic mode only the main thread meets an outermost region.
@@ -66,6 +68,9 @@ pub unsafe fn run(region: &Region, from: Team) {
     };
 
     if team != Team::Partial || arch::thread_id() < size {
+        if team != Team::Nested {
+            sequence::reset_thread();
+        }
         region.body.call(team);
         // SAFETY: the body was the implicit task.
         unsafe { task::end_implicit() };
@@ -109,6 +114,9 @@ unsafe fn switch_block_to(team: Team, size: u32) {
                 team::set_partial_size(size);
             }
         }
+        if team != Team::Sequential {
+            sequence::reset();
+        }
     }
     // SAFETY: thread 0 has just stored this value.
     barrier::publish(|| unsafe { assume!(team::outermost() == team) });
@@ -131,6 +139,7 @@ unsafe fn hand_to_workers(region: &Region, size: u32) {
         team::set_partial_size(size);
         team::set_outermost(Team::Partial);
     }
+    sequence::reset();
     // The workers start at the first barrier and are done at the second.
     arch::block_barrier();
     arch::block_barrier();
@@ -188,7 +197,9 @@ pub unsafe fn next_region() -> Option<WorkerEntry> {
     unsafe { NEXT_REGION.get() }
 }
 
-pub fn is_member() -> bool {
+/// Readies a worker for the region that was handed out, and returns whether it is in the team.
+pub fn join() -> bool {
+    sequence::reset_thread();
     arch::thread_id() < Team::Partial.size()
 }
 
@@ -202,7 +213,7 @@ pub unsafe fn work_until_dismissed() {
         arch::block_barrier();
         // SAFETY: that was the barrier at which workers wait for work.
         let Some(entry) = (unsafe { next_region() }) else { return };
-        if is_member() {
+        if join() {
             // SAFETY: the main thread has shared the entry's captures, and it is an implicit task.
             unsafe {
                 entry(0, Team::Partial);

@@ -56,21 +56,27 @@ impl Port {
     }
 
     /// Sends a length and that many bytes, in as many packets as the longest lane needs.
+    /// `adds_nul` sends one more byte, a zero.
     ///
     /// # Safety
     /// `bytes` points to `length` bytes, or `length` is 0.
-    pub unsafe fn send_bytes(&self, bytes: *const u8, length: usize) {
-        let packet = self.packet().cast::<u8>();
+    pub unsafe fn send_bytes(&self, bytes: *const u8, length: usize, adds_nul: bool) {
+        let (packet, total) = (self.packet().cast::<u8>(), length + usize::from(adds_nul));
         // SAFETY: between exchanges the packet is this lane's.
-        unsafe { packet.cast::<usize>().write(length) };
+        unsafe { packet.cast::<usize>().write(total) };
         let (mut sent, mut offset) = (0, size_of::<usize>());
         loop {
-            let count = (length - sent).min(PACKET_BYTES - offset);
-            // SAFETY: `count` bytes remain in both the source and the packet.
-            unsafe { packet.add(offset).copy_from_nonoverlapping(bytes.wrapping_add(sent), count) };
+            let count = (total - sent).min(PACKET_BYTES - offset);
+            for index in 0..count {
+                // SAFETY: the source is read only below `length`, and `count` bytes fit the packet.
+                unsafe {
+                    let byte = if sent + index < length { *bytes.add(sent + index) } else { 0 };
+                    packet.add(offset + index).write(byte);
+                }
+            }
             (sent, offset) = (sent + count, 0);
             self.exchange();
-            if !self.any(sent < length) {
+            if !self.any(sent < total) {
                 break;
             }
         }
@@ -83,11 +89,19 @@ impl Port {
 
     fn exchange(&self) {
         arch::sync_lanes(self.lanes);
-        if arch::is_first_lane(self.lanes) {
-            // SAFETY: a `Port` exists only while its lock is held.
-            unsafe { Client::get().exchange(self.index) };
-        }
+        // SAFETY: a `Port` exists only while its lock is held.
+        let is_lost =
+            arch::is_first_lane(self.lanes) && !unsafe { Client::get().exchange(self.index) };
         arch::sync_lanes(self.lanes);
+        // All lanes stop together: AMDGPU runs a lone lane's trap only after its wave has gone on.
+        let is_lost = self.any(is_lost);
+        Client::get().record(!is_lost);
+        if is_lost {
+            fatal!(
+                "the host does not answer. Libomptarget serves only the last image that it loaded ",
+                "with an RPC client: print from one image only, and link the others with -O1 or more",
+            )
+        }
     }
 }
 
@@ -98,7 +112,7 @@ impl Port {
 pub unsafe fn call_host(function: usize, data: *const u8, size: usize) -> u64 {
     Port::with(Opcode::CallHostFunction, |port| {
         // SAFETY: the caller's promise.
-        unsafe { port.send_bytes(data, size) };
+        unsafe { port.send_bytes(data, size, false) };
         port.send_word(function as u64);
         port.answer(0)
     })

@@ -1,7 +1,6 @@
 //! The `runtime.*` settings of the pipeline, which reach rustc as environment variables.
 
 pub const SCRATCHPAD_BYTES: usize = number(option_env!("DEVICERTL_SCRATCHPAD_BYTES"), 512);
-pub const HEAP_BYTES: usize = number(option_env!("DEVICERTL_HEAP_BYTES"), 16 << 20);
 
 const fn number(text: Option<&str>, default: usize) -> usize {
     let Some(text) = text else { return default };

@@ -29,6 +29,8 @@ unsafe impl<T> AnyBits for PerThread<T> {}
 // SAFETY: an array has no bits but its items'.
 unsafe impl<T: AnyBits, const N: usize> AnyBits for [T; N] {}
 // SAFETY: it is an integer.
+unsafe impl AnyBits for atomic::Atomic8 {}
+// SAFETY: it is an integer.
 unsafe impl AnyBits for Atomic32 {}
 // SAFETY: it is an integer.
 unsafe impl AnyBits for atomic::Atomic64 {}

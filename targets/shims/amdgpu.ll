@@ -169,10 +169,9 @@ define void @__kmpc_guard_barrier() alwaysinline {
   call void @__kmpc_aligned_barrier()
   ret void
 }
-; Workaround(fence-after-barrier): the assembly keeps OpenMPOpt from deleting the fence. RDNA needs
-; it, because the waves of a block can have different caches.
+; RDNA needs this fence, because the waves of a block can have different caches.
 define void @__devicertl_see_global_stores() alwaysinline {
-  call void asm sideeffect "", ""() nosync nounwind willreturn memory(inaccessiblemem: readwrite) "llvm.assume"="ompx_no_call_asm"
+  call void @__devicertl_keep_fences()
   fence syncscope("workgroup") acquire
   ret void
 }
@@ -199,6 +198,7 @@ define i32 @__devicertl_is_private(ptr %address) alwaysinline {
 }
 
 ; Fences. Every atomic below is relaxed, so ordering comes from these alone.
+declare void @__devicertl_keep_fences()
 define void @__devicertl_acquire_team() alwaysinline {
   fence syncscope("workgroup") acquire
   ret void
@@ -212,6 +212,7 @@ define void @__devicertl_acquire_device() alwaysinline {
   ret void
 }
 define void @__devicertl_release_device() alwaysinline {
+  call void @__devicertl_keep_fences()
   fence syncscope("agent") release
   ret void
 }
@@ -220,10 +221,12 @@ define void @__devicertl_acquire_system() alwaysinline {
   ret void
 }
 define void @__devicertl_release_system() alwaysinline {
+  call void @__devicertl_keep_fences()
   fence release
   ret void
 }
 define void @__devicertl_flush() alwaysinline {
+  call void @__devicertl_keep_fences()
   fence syncscope("agent") seq_cst
   ret void
 }
@@ -232,6 +235,14 @@ define void @__devicertl_flush() alwaysinline {
 define i32 @__devicertl_peek32(ptr %at) alwaysinline {
   %value = load atomic i32, ptr %at syncscope("agent") unordered, align 4
   ret i32 %value
+}
+define i8 @__devicertl_load8(ptr %at) alwaysinline {
+  %value = load atomic i8, ptr %at syncscope("agent") monotonic, align 1
+  ret i8 %value
+}
+define void @__devicertl_store8(ptr %at, i8 %value) alwaysinline {
+  store atomic i8 %value, ptr %at syncscope("agent") monotonic, align 1
+  ret void
 }
 define i32 @__devicertl_load32(ptr %at) alwaysinline {
   %value = load atomic i32, ptr %at syncscope("agent") monotonic, align 4
@@ -244,6 +255,10 @@ define void @__devicertl_store32(ptr %at, i32 %value) alwaysinline {
 define i32 @__devicertl_add32(ptr %at, i32 %value) alwaysinline {
   %old = atomicrmw add ptr %at, i32 %value syncscope("agent") monotonic
   ret i32 %old
+}
+define void @__devicertl_hardware_add_float(ptr %at, float %value) alwaysinline {
+  %old = atomicrmw fadd ptr %at, float %value syncscope("agent") monotonic
+  ret void
 }
 define i32 @__devicertl_or32(ptr %at, i32 %value) alwaysinline {
   %old = atomicrmw or ptr %at, i32 %value syncscope("agent") monotonic
@@ -352,5 +367,10 @@ define void @__devicertl_announce_allocation(ptr %block, i64 %size) alwaysinline
 define void @__devicertl_announce_release(ptr %block) alwaysinline {
   %address = ptrtoint ptr %block to i64
   call void asm sideeffect "// devicertl: released $0", "v"(i64 %address) nounwind "llvm.assume"="omp_no_openmp"
+  ret void
+}
+define void @__devicertl_announce_fatal_error(ptr %message) alwaysinline {
+  %address = ptrtoint ptr %message to i64
+  call void asm sideeffect "// devicertl: fatal $0", "v"(i64 %address) nounwind "llvm.assume"="omp_no_openmp"
   ret void
 }

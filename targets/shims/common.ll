@@ -43,49 +43,41 @@ define i32 @__devicertl_is_constant(i32 %value) alwaysinline {
   ret i32 %wide
 }
 
-; OpenMPOpt makes `__kmpc_parallel_60` call the bodies of regions directly, so a body with a nested
-; region forms a cycle with it. The inliner starts a cycle where its search from the kernel enters
-; it. If that is `__kmpc_parallel_60`, the function becomes recursive and is never inlined. So the
-; kernel's start gets a call to every body, which steers the search and never runs.
-@some_body = internal addrspace(1) global ptr null
-define void @__devicertl_note_body(ptr %body) alwaysinline {
-  store atomic ptr %body, ptr addrspace(1) @some_body unordered, align 8
-  ret void
+; Workaround(false-norecurse): given the set of bodies that `__kmpc_parallel_60` may call, OpenMPOpt
+; calls each directly. A body with a nested region then makes that function recursive, after it has
+; been marked `norecurse`. This step there and back hides a set, but not a single body, and
+; InstCombine removes it once the step is known. So the call stays indirect until it is inlined.
+define ptr @__devicertl_hide_callees(ptr %function) alwaysinline {
+  %flag = call i32 @__devicertl_assume_no_nesting()
+  %wide = zext i32 %flag to i64
+  %step = add i64 %wide, 1
+  %moved = getelementptr i8, ptr %function, i64 %step
+  %back = xor i64 %wide, -1
+  %same = getelementptr i8, ptr %moved, i64 %back
+  ret ptr %same
 }
-define void @__devicertl_inline_bodies_first() alwaysinline {
-  %zero = call i1 @__kmpc_not_until_inlined(i1 true)
-  %one = call i1 @__kmpc_not_until_inlined(i1 false)
-  %never = icmp eq i1 %zero, %one
-  br i1 %never, label %steer, label %done
-steer:
-  %body = load atomic ptr, ptr addrspace(1) @some_body unordered, align 8
-  ; OpenMPOpt skips a callee that has more parameters than the call has arguments.
-  call void %body(
-      ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body,
-      ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body,
-      ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body,
-      ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body,
-      ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body,
-      ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body,
-      ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body,
-      ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body, ptr %body,
-      ptr %body, ptr %body) noinline
-  br label %done
-done:
-  ret void
-}
-define i1 @__kmpc_not_until_inlined(i1 %value) noinline nounwind willreturn memory(none) {
-  %not = xor i1 %value, true
-  ret i1 %not
-}
+declare i32 @__devicertl_assume_no_nesting()
 
 ; LLVM discounts a use by `llvm.fake.use` or in an operand bundle.
 define void @__devicertl_let_escape(ptr %function) alwaysinline {
   call void asm sideeffect "", "X"(ptr %function) nosync nounwind willreturn memory(inaccessiblemem: readwrite) "llvm.assume"="ompx_no_call_asm"
   ret void
 }
+; Workaround(fence-after-barrier): OpenMPOpt deletes a fence of any scope if nothing has touched
+; memory since an aligned barrier. This seems to.
+define void @__devicertl_keep_fences() alwaysinline {
+  call void asm sideeffect "", ""() nosync nounwind willreturn memory(inaccessiblemem: readwrite) "llvm.assume"="ompx_no_call_asm"
+  ret void
+}
 ; OpenMPOpt cannot see into assembly; the assumption tells it that no parallel region hides there.
 define void @__devicertl_opaque_call() alwaysinline {
   call void asm sideeffect "", ""() nounwind "llvm.assume"="omp_no_openmp"
   ret void
+}
+
+; The link stage defines this as 1 in a program that leaves the runtime a 32-bit static loop.
+@__devicertl_guards_loops = weak hidden addrspace(1) constant i32 0, align 4
+define i32 @__devicertl_link_guards_loops() alwaysinline {
+  %flag = load i32, ptr addrspace(1) @__devicertl_guards_loops
+  ret i32 %flag
 }

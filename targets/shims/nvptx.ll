@@ -126,8 +126,9 @@ define void @__kmpc_guard_barrier() convergent noinline nounwind {
   call void @llvm.nvvm.barrier.cta.sync.all(i32 3) "llvm.assume"="ompx_aligned_barrier"
   ret void
 }
-; The barrier itself orders all memory.
+; The barrier itself orders all memory in the block, but the program's next fence may reach further.
 define void @__devicertl_see_global_stores() alwaysinline {
+  call void @__devicertl_keep_fences()
   ret void
 }
 define void @__devicertl_block_barrier() alwaysinline {
@@ -158,6 +159,7 @@ define i32 @__devicertl_is_private(ptr %address) alwaysinline {
 }
 
 ; Fences. Every atomic below is relaxed, so ordering comes from these alone.
+declare void @__devicertl_keep_fences()
 define void @__devicertl_acquire_team() alwaysinline {
   fence syncscope("block") acquire
   ret void
@@ -171,6 +173,7 @@ define void @__devicertl_acquire_device() alwaysinline {
   ret void
 }
 define void @__devicertl_release_device() alwaysinline {
+  call void @__devicertl_keep_fences()
   fence syncscope("device") release
   ret void
 }
@@ -179,10 +182,12 @@ define void @__devicertl_acquire_system() alwaysinline {
   ret void
 }
 define void @__devicertl_release_system() alwaysinline {
+  call void @__devicertl_keep_fences()
   fence release
   ret void
 }
 define void @__devicertl_flush() alwaysinline {
+  call void @__devicertl_keep_fences()
   fence syncscope("device") seq_cst
   ret void
 }
@@ -191,6 +196,14 @@ define void @__devicertl_flush() alwaysinline {
 define i32 @__devicertl_peek32(ptr %at) alwaysinline {
   %value = load atomic i32, ptr %at syncscope("device") unordered, align 4
   ret i32 %value
+}
+define i8 @__devicertl_load8(ptr %at) alwaysinline {
+  %value = load atomic i8, ptr %at syncscope("device") monotonic, align 1
+  ret i8 %value
+}
+define void @__devicertl_store8(ptr %at, i8 %value) alwaysinline {
+  store atomic i8 %value, ptr %at syncscope("device") monotonic, align 1
+  ret void
 }
 define i32 @__devicertl_load32(ptr %at) alwaysinline {
   %value = load atomic i32, ptr %at syncscope("device") monotonic, align 4
@@ -203,6 +216,10 @@ define void @__devicertl_store32(ptr %at, i32 %value) alwaysinline {
 define i32 @__devicertl_add32(ptr %at, i32 %value) alwaysinline {
   %old = atomicrmw add ptr %at, i32 %value syncscope("device") monotonic
   ret i32 %old
+}
+define void @__devicertl_hardware_add_float(ptr %at, float %value) alwaysinline {
+  %old = atomicrmw fadd ptr %at, float %value syncscope("device") monotonic
+  ret void
 }
 define i32 @__devicertl_or32(ptr %at, i32 %value) alwaysinline {
   %old = atomicrmw or ptr %at, i32 %value syncscope("device") monotonic
@@ -301,5 +318,10 @@ define void @__devicertl_announce_allocation(ptr %block, i64 %size) alwaysinline
 define void @__devicertl_announce_release(ptr %block) alwaysinline {
   %address = ptrtoint ptr %block to i64
   call void asm sideeffect "// devicertl: released $0", "l"(i64 %address) nounwind "llvm.assume"="omp_no_openmp"
+  ret void
+}
+define void @__devicertl_announce_fatal_error(ptr %message) alwaysinline {
+  %address = ptrtoint ptr %message to i64
+  call void asm sideeffect "// devicertl: fatal $0", "l"(i64 %address) nounwind "llvm.assume"="omp_no_openmp"
   ret void
 }

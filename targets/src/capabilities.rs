@@ -15,6 +15,8 @@ pub struct Capabilities {
     pub barriers: u32,
     /// Whether a barrier orders the memory accesses around it without the help of fences.
     pub barriers_order_memory: bool,
+    /// Whether an atomic addition to a float in global memory always takes subnormals for zero.
+    pub float_atomics_flush: bool,
     /// What a flat null pointer becomes in the shared and the private address space.
     pub null_offset: u32,
     /// The alignment of every variadic argument, if it is not that of the argument's type.

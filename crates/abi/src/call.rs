@@ -31,6 +31,9 @@ macro_rules! calls {
         }
 
         impl $name<usize> {
+            /// The entry point, or the first of several.
+            pub const NAME: &str = [$($symbol),+][0];
+
             /// Where each argument stands in the call.
             pub const POSITIONS: Self = {
                 #[allow(non_camel_case_types, reason = "the variants are the fields")]

@@ -25,6 +25,9 @@ unsafe extern "C" {
     /// A load that may return a stale value, and that the optimizer may therefore drop.
     #[link_name = "__devicertl_peek32"]
     pub safe fn peek(at: &Atomic32) -> u32;
+    /// Adds to the float whose bits are there. It may take a subnormal operand or result for zero.
+    #[link_name = "__devicertl_hardware_add_float"]
+    pub safe fn add_float(at: &Atomic32, value: f32);
 }
 
 macro_rules! atomic {
@@ -93,3 +96,28 @@ macro_rules! atomic {
 
 atomic!(Atomic32, u32, "32");
 atomic!(Atomic64, u64, "64");
+
+/// A byte in global or shared memory. Not every GPU can update one atomically.
+#[repr(transparent)]
+pub struct Atomic8(UnsafeCell<u8>);
+
+// SAFETY: every access is atomic.
+unsafe impl Sync for Atomic8 {}
+
+// SAFETY: the signatures match the shims, and a reference is a valid address.
+unsafe extern "C" {
+    #[link_name = "__devicertl_load8"]
+    safe fn load8(at: &Atomic8) -> u8;
+    #[link_name = "__devicertl_store8"]
+    safe fn store8(at: &Atomic8, value: u8);
+}
+
+impl Atomic8 {
+    pub fn load(&self) -> u8 {
+        load8(self)
+    }
+
+    pub fn store(&self, value: u8) {
+        store8(self, value)
+    }
+}

@@ -21,11 +21,11 @@ pub const ALWAYS_IN_LOCKSTEP: bool = cfg!(target_arch = "amdgpu");
 pub use shims::{Axis, block_id_along, block_size_along, grid_size_along, thread_id_along};
 pub use shims::{
     active_lanes, aligned_barrier, block_barrier, clock, dynamic_shared, guard_barrier,
-    inline_bodies_first, lane_id, launch_id, let_escape, note_body, opaque_call, pause,
-    read_first_lane, read_lane, read_lane_above, read_lane_above64, rpc_client, see_global_stores,
-    sync_lanes, trap, tree_step, tree_step64, warp_size,
+    hide_callees, lane_id, launch_id, let_escape, opaque_call, pause, read_first_lane, read_lane,
+    read_lane_above, read_lane_above64, rpc_client, see_global_stores, sync_lanes, trap, tree_step,
+    tree_step64, warp_size,
 };
-pub use shims::{announce_allocation, announce_release};
+pub use shims::{announce_allocation, announce_fatal_error, announce_release};
 
 pub fn thread_id() -> u32 {
     thread_id_along(Axis::X)
@@ -104,6 +104,11 @@ pub fn is_constant(value: u32) -> bool {
 /// Whether the user passed `-fopenmp-assume-no-nested-parallelism`.
 pub fn user_rules_out_nesting() -> bool {
     shims::assume_no_nesting() != 0
+}
+
+/// Whether the link stage asks that no 32-bit loop goes without its guard against overflow.
+pub fn link_guards_loops() -> bool {
+    shims::link_guards_loops() != 0
 }
 
 pub fn device_environment() -> &'static DeviceEnvironment {

@@ -64,7 +64,7 @@ unsafe extern "C" {
     /// The aligned barrier after code that OpenMPOpt has given to thread 0. Threads may have ended.
     #[link_name = "__kmpc_guard_barrier"]
     pub safe fn guard_barrier();
-    /// Makes the aligned barrier just before it order global memory too.
+    /// Makes the aligned barrier just before it order global memory too, and keeps later fences.
     #[link_name = "__devicertl_see_global_stores"]
     pub safe fn see_global_stores();
     /// A barrier that the block's threads may reach at different calls.
@@ -87,6 +87,8 @@ unsafe extern "C" {
     pub safe fn rpc_client() -> *mut u8;
     #[link_name = "__devicertl_assume_no_nesting"]
     pub safe fn assume_no_nesting() -> u32;
+    #[link_name = "__devicertl_link_guards_loops"]
+    pub safe fn link_guards_loops() -> u32;
 
     /// These two tell the simulator where the heap's live blocks are.
     #[link_name = "__devicertl_announce_allocation"]
@@ -94,18 +96,19 @@ unsafe extern "C" {
     #[link_name = "__devicertl_announce_release"]
     pub safe fn announce_release(block: *mut u8);
 
+    /// Leaves the address of a C string in a register, for the simulator or a debugger.
+    #[link_name = "__devicertl_announce_fatal_error"]
+    pub safe fn announce_fatal_error(message: *const u8);
+
     #[link_name = "__devicertl_clock"]
     pub safe fn clock() -> u64;
     #[link_name = "__devicertl_trap"]
     pub safe fn trap() -> !;
     #[link_name = "__devicertl_is_constant"]
     pub safe fn is_constant(value: u32) -> u32;
-    /// Records the body of a parallel region for `inline_bodies_first`.
-    #[link_name = "__devicertl_note_body"]
-    pub safe fn note_body(body: *const ());
-    /// Lets the inliner flatten nested regions. It does nothing at run time.
-    #[link_name = "__devicertl_inline_bodies_first"]
-    pub safe fn inline_bodies_first();
+    /// Returns `function`, but keeps OpenMPOpt from listing the functions that it may be.
+    #[link_name = "__devicertl_hide_callees"]
+    pub safe fn hide_callees(function: *const ()) -> *const ();
     /// Makes the optimizer assume that anyone may call `function`, so it keeps its parameters too.
     #[link_name = "__devicertl_let_escape"]
     pub safe fn let_escape(function: *const ());

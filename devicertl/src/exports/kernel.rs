@@ -6,7 +6,7 @@ use crate::kernel::{self, Role};
 use crate::parallel::{self, WorkerEntry};
 use crate::reduction::{self, BufferFunctions, Launch, ReduceList, ShuffleAndReduce};
 use crate::reduction::{SlotFunction, exchange::Route};
-use crate::{arch, mode, outlined::Outlined, shared_stack, task, team, team::Team};
+use crate::{arch, barrier, mode, outlined::Outlined, shared_stack, task, team, team::Team};
 use abi::environment::{KernelEnvironment, Location};
 
 exports! {
@@ -19,10 +19,15 @@ exports! {
         unsafe { kernel::finish() }
     }
     fn __kmpc_is_spmd_exec_mode() -> i8 { mode::is_spmd().into() }
+    // Workaround(merged-queries): as for `omp_get_level`.
+    #[unsafe(link_section = "devicertl.alwaysinline")]
     fn __kmpc_global_thread_num(_: Location) -> Team { Team::current() }
     fn __kmpc_parallel_level(_: Location, _: i32) -> u16 { team::level() as u16 }
     #[unsafe(link_section = "devicertl.noinline")]
-    fn __kmpc_get_hardware_thread_id_in_block() -> u32 { arch::thread_id() }
+    fn __kmpc_get_hardware_thread_id_in_block() -> u32 {
+        barrier::before_guarded_store();
+        arch::thread_id()
+    }
     #[unsafe(link_section = "devicertl.noinline")]
     fn __kmpc_get_hardware_num_threads_in_block() -> u32 { arch::block_size() }
     fn __kmpc_get_hardware_num_blocks() -> u32 { arch::grid_size() }
@@ -50,7 +55,7 @@ exports! {
     fn __kmpc_kernel_parallel(entry: &mut Option<WorkerEntry>) -> bool {
         // SAFETY: OpenMPOpt's worker loop calls this after its first barrier.
         *entry = unsafe { parallel::next_region() };
-        entry.is_some() && parallel::is_member()
+        entry.is_some() && parallel::join()
     }
     #[unsafe(link_section = "devicertl.noinline")]
     fn __kmpc_kernel_end_parallel() {

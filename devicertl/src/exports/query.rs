@@ -8,11 +8,16 @@ use core::ffi::c_char;
 
 exports! {
     fn omp_get_thread_num() -> u32 { Team::current().thread_number() }
+    // Workaround(merged-queries): these are inlined before a region that asks them can be.
+    #[unsafe(link_section = "devicertl.alwaysinline")]
     fn omp_get_num_threads() -> u32 { Team::current().size() }
     fn omp_get_thread_limit() -> u32 { mode::thread_limit() }
     fn omp_get_num_procs() -> u32 { arch::block_size() }
+    #[unsafe(link_section = "devicertl.alwaysinline")]
     fn omp_get_level() -> u32 { team::level() }
+    #[unsafe(link_section = "devicertl.alwaysinline")]
     fn omp_get_active_level() -> u32 { team::is_active().into() }
+    #[unsafe(link_section = "devicertl.alwaysinline")]
     fn omp_in_parallel() -> i32 { team::is_active().into() }
     fn omp_get_team_size(level: i32) -> i32 {
         Team::at_level(level).map_or(-1, |team| team.size() as i32)
@@ -22,6 +27,7 @@ exports! {
     }
     fn omp_get_team_num() -> u32 { arch::block_id() }
     fn omp_get_num_teams() -> u32 { arch::grid_size() }
+    #[unsafe(link_section = "devicertl.alwaysinline")]
     fn omp_in_final() -> i32 { (scope::task_kind() == TaskKind::Final).into() }
     fn omp_in_explicit_task() -> i32 { scope::in_explicit_task().into() }
     fn omp_get_max_task_priority() -> i32 { 0 }

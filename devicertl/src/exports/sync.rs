@@ -1,6 +1,7 @@
-//! Barriers, `critical`, locks, cancellation and the `error` directive.
+//! Barriers, atomics, `critical`, locks, cancellation and the `error` directive.
 
 use crate::{arch, barrier, error_directive, lock::Lock, task::pending, team::Team};
+use crate::{arch::atomic::Atomic32, reduction::float_sum};
 use abi::environment::Location;
 use core::ffi::c_char;
 
@@ -18,6 +19,9 @@ exports! {
     #[unsafe(link_section = "devicertl.noinline")]
     fn __kmpc_barrier_simple_generic(_: Location, _thread: i32) { arch::block_barrier() }
     fn __kmpc_flush(_: Location) { arch::atomic::flush() }
+    /// What the link stage adds a team's share of a reduction with.
+    #[unsafe(link_section = "devicertl.alwaysinline")]
+    fn __devicertl_add_float(total: &Atomic32, term: f32) { float_sum::add(total, term) }
     fn __kmpc_warp_active_thread_mask() -> u64 { arch::active_lanes() }
     fn __kmpc_syncwarp(lanes: u64) { arch::sync_lanes(lanes) }
 

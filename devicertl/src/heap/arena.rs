@@ -6,21 +6,16 @@
 //! granules     |header| payload ...        |          the header says which bits to clear
 //! ```
 
-use core::cell::UnsafeCell;
-use core::mem::offset_of;
 use core::ptr::null_mut;
 
-use super::bitmap::{self, WORD_BITS, Words};
+use super::bitmap::{self, Words};
 use super::next_fit::NextFit;
 use crate::arch::{
     self,
     atomic::{Atomic32, Atomic64, acquire_device, release_device},
 };
-use crate::settings::HEAP_BYTES;
 
-const GRANULE_BYTES: usize = 32;
-const GRANULES: usize = HEAP_BYTES / GRANULE_BYTES;
-const _: () = assert!(GRANULES < 1 << 30, "the heap must be smaller than 32 GiB");
+const GRANULE_BYTES: usize = abi::heap::GRANULE_BYTES as usize;
 
 /// The granules of a block. It sits just before the address that the caller gets.
 #[derive(Clone, Copy)]
@@ -33,32 +28,45 @@ struct Header {
     after: u32,
 }
 
-#[repr(C, align(32))]
-struct Arena {
-    next_fit: Atomic64,
-    /// Atomic words. An array of `Atomic32` this long would take rustc seconds to evaluate.
-    bitmap: UnsafeCell<[u32; GRANULES.div_ceil(WORD_BITS as usize)]>,
-    granules: UnsafeCell<Granules>,
+// SAFETY: the build defines both as `abi::heap` describes, and the size is a constant.
+unsafe extern "C" {
+    #[link_name = "__devicertl_heap"]
+    static mut ARENA: [u8; 0];
+    #[link_name = "__devicertl_heap_bytes"]
+    safe static HEAP_BYTES: usize;
 }
 
-#[repr(C, align(32))]
-struct Granules([u8; GRANULES * GRANULE_BYTES]);
+/// The number of granules.
+fn capacity() -> usize {
+    HEAP_BYTES / GRANULE_BYTES
+}
 
-// SAFETY: the bitmap is only changed atomically, and gives each granule to one owner at a time.
-unsafe impl Sync for Arena {}
+fn offset_of(granule: usize) -> usize {
+    abi::heap::header_bytes(HEAP_BYTES as u64) as usize + granule * GRANULE_BYTES
+}
 
-// SAFETY: every field is made of integers.
-static ARENA: Arena = unsafe { core::mem::zeroed() };
+/// The address of this object's arena or of another's, which has the same size.
+#[derive(Clone, Copy)]
+struct Arena(*mut u8);
 
 impl Arena {
-    /// # Safety
-    /// The bitmap is asked only about granules below `GRANULES`.
-    unsafe fn bitmap(&self) -> Bitmap {
-        Bitmap(self.bitmap.get().cast())
+    fn own() -> Self {
+        Self((&raw mut ARENA).cast())
     }
 
-    fn address_of(&self, granule: u32) -> *mut u8 {
-        self.granules.get().cast::<u8>().wrapping_add(granule as usize * GRANULE_BYTES)
+    fn address_of(self, granule: usize) -> *mut u8 {
+        self.0.wrapping_add(offset_of(granule))
+    }
+
+    fn next_fit(self) -> &'static Atomic64 {
+        // SAFETY: the arena starts with that word.
+        unsafe { &*self.0.cast() }
+    }
+
+    /// # Safety
+    /// The bitmap is asked only about granules below the capacity.
+    unsafe fn bitmap(self) -> Bitmap {
+        Bitmap(self.0.wrapping_add(size_of::<Atomic64>()).cast())
     }
 }
 
@@ -85,23 +93,25 @@ impl Words for Bitmap {
 /// # Safety
 /// `alignment` is a power of two, and no less than a header's size.
 pub unsafe fn allocate(size: usize, alignment: usize) -> *mut u8 {
-    if size >= HEAP_BYTES || alignment >= HEAP_BYTES.min(1 << 31) {
+    let (arena, heap_bytes) = (Arena::own(), capacity() * GRANULE_BYTES);
+    if size >= heap_bytes || alignment >= heap_bytes.min(1 << 31) {
         return null_mut();
     }
     let count = (size + alignment).div_ceil(GRANULE_BYTES) as u32;
-    let hint = NextFit(ARENA.next_fit.fetch_add(NextFit::request(count))).hint(count);
+    let hint = NextFit(arena.next_fit().fetch_add(NextFit::request(count))).hint(count);
     // SAFETY: the search stays below the capacity that it is given.
-    let claimed = bitmap::claim(unsafe { ARENA.bitmap() }, GRANULES as u32, hint, count);
+    let claimed = bitmap::claim(unsafe { arena.bitmap() }, capacity() as u32, hint, count);
     if claimed != Some(hint) {
         let skipped = |start: u32| NextFit::skip(start.wrapping_sub(hint));
-        ARENA.next_fit.fetch_add(claimed.map_or(NextFit::give_back(count), skipped));
+        arena.next_fit().fetch_add(claimed.map_or(NextFit::give_back(count), skipped));
     }
     let Some(start) = claimed else { return null_mut() };
     // Pairs with the fence in `release`: the last owner's accesses come before ours.
     acquire_device();
-    let block = ARENA.address_of(start).map_addr(|first| (first + alignment) & !(alignment - 1));
+    let first = arena.address_of(start as usize);
+    let block = first.map_addr(|first| (first + alignment) & !(alignment - 1));
     arch::announce_allocation(block, size);
-    let before = (block.addr() - ARENA.address_of(start).addr()) as u32;
+    let before = (block.addr() - first.addr()) as u32;
     let after = (count as usize * GRANULE_BYTES - size) as u32 - before;
     // SAFETY: the granules were just claimed, and at least a header's bytes precede `block`.
     unsafe { header_of(block).write(Header { start, count, before, after }) };
@@ -115,16 +125,16 @@ pub unsafe fn release(block: *mut u8) {
     // SAFETY: a live block has its header.
     let Header { start, count, before, .. } = unsafe { header_of(block).read() };
     let arena = if arch::IS_COPIED_INTO_EACH_OBJECT {
-        let offset = offset_of!(Arena, granules) + start as usize * GRANULE_BYTES + before as usize;
-        // SAFETY: the block lies that far into the arena of the object that allocated it.
-        unsafe { &*((block as usize - offset) as *const Arena) }
+        // The block lies this far into the arena of the object that allocated it.
+        let offset = offset_of(start as usize) + before as usize;
+        Arena((block as usize - offset) as *mut u8)
     } else {
-        &ARENA
+        Arena::own()
     };
     release_device();
     // SAFETY: these granules were claimed, so they exist.
     bitmap::release(unsafe { arena.bitmap() }, start, start + count);
-    arena.next_fit.fetch_add(NextFit::give_back(count));
+    arena.next_fit().fetch_add(NextFit::give_back(count));
 }
 
 /// # Safety

@@ -6,26 +6,13 @@
 
 use crate::team::{self, Team};
 use crate::team_state::{TeamCell, team_state};
-use crate::{arch, barrier};
-use abi::environment::Configuration;
+use crate::{arch, barrier, mode, mode::FEW_WARPS};
 
-const FEW_WARPS: usize = 8;
 const MAX_WARPS: usize = arch::MAX_BLOCK_SIZE / 32;
 
 team_state! {
-    static HAS_FEW_WARPS: TeamCell<bool>;
     static FEW_SLOTS: TeamCell<[u64; FEW_WARPS]>;
     static ALL_SLOTS: TeamCell<[u64; MAX_WARPS]>;
-}
-
-/// A kernel's launch bound is a constant, so it keeps only one set of slots.
-///
-/// # Safety
-/// The caller is the main thread, in `kernel::start`.
-pub unsafe fn reset(configuration: &Configuration) {
-    let few_threads = (FEW_WARPS as u32 * arch::warp_size()) as i32;
-    // SAFETY: the other threads read it only after the kernel's first barrier.
-    unsafe { HAS_FEW_WARPS.set((1..=few_threads).contains(&configuration.max_threads)) };
 }
 
 #[derive(Clone, Copy)]
@@ -100,10 +87,8 @@ fn team_lanes() -> u64 {
 #[inline(always)]
 unsafe fn warps_to_lanes<T: Copy>(mut value: T) -> T {
     let (team, thread) = (team::outermost(), arch::thread_id());
-    // SAFETY: the kernel's start has set it.
-    let has_few = unsafe { HAS_FEW_WARPS.get() };
     let slots: *mut u64 =
-        if has_few { FEW_SLOTS.address().cast() } else { ALL_SLOTS.address().cast() };
+        if mode::has_few_warps() { FEW_SLOTS.address().cast() } else { ALL_SLOTS.address().cast() };
     let slot = |warp: u32| slots.wrapping_add(warp as usize).cast::<T>();
     if arch::lane_of(thread) == 0 {
         // SAFETY: there is a slot for each warp, and a word fits in it.

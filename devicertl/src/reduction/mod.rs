@@ -4,6 +4,7 @@
 //! reduction.
 
 pub mod exchange;
+pub mod float_sum;
 
 use crate::arch::{self, atomic, atomic::Atomic32};
 use crate::mode;
@@ -36,8 +37,6 @@ team_state! {
 /// # Safety
 /// The caller is the main thread, in `kernel::start`.
 pub unsafe fn reset(configuration: &Configuration, launch: *const Launch) {
-    // SAFETY: the caller's promise.
-    unsafe { exchange::reset(configuration) };
     // The test is constant in each kernel, and spares those that do not reduce.
     if configuration.reduction_bytes != 0 {
         // SAFETY: the other threads read it only after the kernel's first barrier.
@@ -152,7 +151,7 @@ unsafe fn fetch(list: ReduceList, shuffle: ShuffleAndReduce, route: Route) {
 /// `list` then holds the result.
 ///
 /// Each team leaves its value in a slot, and the first warp of the last one to do so combines the
-/// slots. No barrier is needed, and the other warps are free to end.
+/// slots. The other warps are free to end.
 ///
 /// # Safety
 /// The helpers are the compiler's for `list`, the buffer has `slots` slots, and every thread that
@@ -164,6 +163,11 @@ pub unsafe fn across_teams(
     buffer: &BufferFunctions,
     slots: u32,
 ) -> bool {
+    if mode::is_spmd() && mode::has_sequential_part() {
+        // Workaround(unguarded-memset): every thread may have cleared the team's one copy of the
+        // variables, and a team with no iterations has met no barrier since.
+        arch::guard_barrier();
+    }
     // With a sequential part, other threads may have ended, or may share thread 0's variables.
     let uses_warp = !mode::has_sequential_part();
     let lane = if mode::is_spmd() { arch::thread_id() } else { 0 };

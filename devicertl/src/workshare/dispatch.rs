@@ -2,11 +2,11 @@
 
 use super::counter::{Counter, Variable};
 use super::partition::{self, Chunk, Space, Worker};
-use super::{doacross, static_loop::Bounds, workers::this_thread};
+use super::{doacross, sequence, static_loop::Bounds, workers::this_thread};
 use crate::arch::{self, atomic, atomic::Atomic32, atomic::Atomic64};
+use crate::scope;
 use crate::team::Team;
 use crate::team_state::{PerThread, TeamCell, team_state};
-use crate::{barrier, scope};
 use abi::schedule::{RunSchedule, Schedule};
 
 /// How a loop is cut into chunks.
@@ -105,15 +105,13 @@ where
     let (chunking, assignment, size) = resolve(schedule, size);
     let space = Space::new(lower, upper, step);
 
-    // With `nowait`, some threads may still be in the loop before.
-    barrier::wait_for_team_state(team);
     if assignment == Assignment::RoundRobin {
         // SAFETY: the cell is this thread's own.
         unsafe { ROUNDS_DONE.mine().set(if is_empty { u64::MAX } else { 0 }) };
     }
-    if team.thread_number() == 0 {
+    sequence::enter(team, assignment != Assignment::FirstCome, || {
         let state = V::Bits::state();
-        // SAFETY: the other threads are between two barriers.
+        // SAFETY: no other thread is inside a loop.
         unsafe {
             state.first.set(space.first);
             state.step.set(space.step);
@@ -124,8 +122,7 @@ where
             ASSIGNMENT.set(assignment);
             TURN_IS_TAKEN.set(false);
         }
-    }
-    barrier::wait_for_team_state(team);
+    });
 }
 
 #[inline(always)]
@@ -160,12 +157,33 @@ pub unsafe fn next<V>(team: Team, bounds: Bounds<V>) -> bool
 where
     V: Variable<Bits: Dispatched>,
 {
-    let value = |bits| V::from_bits(V::Bits::truncate(bits));
     if is_serialized(team) {
         let Some((lower, upper)) = scope::own().serialized_loop.take() else { return false };
         (*bounds.lower, *bounds.upper, *bounds.is_last) = (value(lower), value(upper), 1);
         return true;
     }
+    // SAFETY: the caller has entered the loop, and is not told twice that it is over.
+    unsafe {
+        let goes_on = sequence::is_described() && next_in_team(team, bounds);
+        if !goes_on {
+            sequence::leave();
+        }
+        goes_on
+    }
+}
+
+#[inline(always)]
+fn value<V: Variable>(bits: u64) -> V {
+    V::from_bits(V::Bits::truncate(bits))
+}
+
+/// # Safety
+/// As for [`next`], and the team's state describes the loop.
+#[inline(always)]
+unsafe fn next_in_team<V>(team: Team, bounds: Bounds<V>) -> bool
+where
+    V: Variable<Bits: Dispatched>,
+{
     let Some(worker) = doacross::restrict(team, this_thread(team)) else { return false };
     // SAFETY: `start` has set it.
     let assignment = unsafe { ASSIGNMENT.get() };
@@ -197,7 +215,7 @@ where
 }
 
 /// # Safety
-/// As for [`next`].
+/// As for [`next_in_team`].
 #[inline(always)]
 unsafe fn chunk_at<C: Dispatched>(index: C, worker: Worker) -> Option<Chunk<C>> {
     // SAFETY: `start` has set them.

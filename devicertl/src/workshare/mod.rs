@@ -5,6 +5,7 @@ pub mod counter;
 pub mod dispatch;
 pub mod doacross;
 pub mod partition;
+pub mod sequence;
 pub mod static_loop;
 #[cfg(test)]
 mod tests;

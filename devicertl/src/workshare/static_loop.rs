@@ -40,10 +40,11 @@ pub unsafe fn share<V: Variable>(
         doacross::restrict(team, this_thread(team))
     };
     // The guard would be half the code of a small kernel. With the default chunks only a loop of
-    // nearly 2^31 iterations needs it, so optimized kernels go without: see docs/runtime.md.
+    // nearly 2^31 iterations needs it, so stock clang's kernels go without: see docs/runtime.md.
     let is_usual = arch::is_constant(size as u32) && size <= arch::MAX_BLOCK_SIZE as i64;
+    let is_asked_for = cfg!(devicertl_debug) || size_of::<V>() == 4 && arch::link_guards_loops();
     // SAFETY: the caller's promise.
-    unsafe { narrow(worker, schedule, bounds, step, size, !is_usual || cfg!(devicertl_debug)) };
+    unsafe { narrow(worker, schedule, bounds, step, size, !is_usual || is_asked_for) };
 }
 
 /// Narrows `bounds` to the first chunk of `worker`, or to nothing.

@@ -21,8 +21,14 @@ pub const SHUFFLE_64: &str = "__kmpc_shuffle_int64";
 pub const ACTIVE_LANES: &str = "__kmpc_warp_active_thread_mask";
 /// What a use of a `threadprivate` variable calls. No device runtime has it.
 pub const THREADPRIVATE: &str = "__kmpc_threadprivate_cached";
+pub const GET_SHARED_VARIABLES: &str = "__kmpc_get_shared_variables";
+pub const INDIRECT_CALL_LOOKUP: &str = "__llvm_omp_indirect_call_lookup";
 /// Ours: `__kmpc_copyprivate` with one more argument, a table of each variable's size.
 pub const SIZED_COPYPRIVATE: &str = "__devicertl_copyprivate";
+/// Ours: an atomic addition to a float that keeps subnormals.
+pub const ADD_FLOAT: &str = "__devicertl_add_float";
+/// Ours: a weak 32-bit constant. If it is 1, every 32-bit static loop is guarded against overflow.
+pub const GUARDS_LOOPS: &str = "__devicertl_guards_loops";
 
 /// What [`Parallel::num_threads`] is without a `num_threads` clause.
 pub const DEFAULT_NUM_THREADS: i64 = -1;
@@ -62,6 +68,14 @@ calls! {
         "__kmpc_distribute_static_init_8",
         "__kmpc_distribute_static_init_8u",
     ] { location, thread, schedule, last, lower, upper, stride, increment, chunk }
+
+    /// The next chunk of a loop with any other schedule.
+    DispatchNext = [
+        "__kmpc_dispatch_next_4",
+        "__kmpc_dispatch_next_4u",
+        "__kmpc_dispatch_next_8",
+        "__kmpc_dispatch_next_8u",
+    ] { location, thread, last, lower, upper, stride }
 
     /// A reduction among the threads of a team. It returns 1 in the thread that holds the result.
     ParallelReduce = ["__kmpc_nvptx_parallel_reduce_nowait_v2"] {

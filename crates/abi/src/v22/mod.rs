@@ -4,6 +4,7 @@ pub mod allocator;
 pub mod doacross;
 pub mod entry;
 pub mod environment;
+pub mod heap;
 pub mod kernel_name;
 pub mod offload;
 pub mod schedule;

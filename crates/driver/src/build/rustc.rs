@@ -7,7 +7,13 @@ use pipeline_config::RuntimeSettings;
 use targets::Family;
 use xshell::{Cmd, Shell, cmd};
 
-use crate::{Observer, Result, cache::Cache, files, sources::Sources, toolchain::Rust};
+use crate::{
+    Observer, Result,
+    cache::Cache,
+    files,
+    sources::{Sources, heap},
+    toolchain::Rust,
+};
 
 const COMMON_FLAGS: &[&str] = &[
     "--edition=2024",
@@ -82,10 +88,12 @@ impl Compiler<'_> {
         })
     }
 
-    /// Compiles the copy of the sources that is in `folder`.
+    /// Compiles the copy of the sources that is in `folder`, and adds the heap's shim to it.
     pub fn compile(&self, sysroot: &Path, folder: &Path, output: &Path) -> Result<()> {
         let shell = Shell::new()?;
         shell.change_dir(folder);
+        let heap = heap::module(self.family, self.sizes.heap_bytes);
+        files::write(&folder.join(Sources::HEAP_SHIM), heap.as_bytes())?;
         self.observer.run(self.on_abi(&shell, "rustc", sysroot))?;
         let rustc = self.on_runtime(&shell, "rustc", sysroot);
         self.observer.run(rustc.args(["--emit=llvm-bc", "-o"]).arg(output)).map(drop)
@@ -111,7 +119,6 @@ impl Compiler<'_> {
             .arg(format!("--extern=abi={ABI_METADATA}"))
             .args(self.debug.then_some("--cfg=devicertl_debug"))
             .env("DEVICERTL_SCRATCHPAD_BYTES", self.sizes.scratchpad_bytes.to_string())
-            .env("DEVICERTL_HEAP_BYTES", self.sizes.heap_bytes.to_string())
             .arg(Sources::CRATE_ROOT)
     }
 

@@ -1,5 +1,6 @@
 //! The runtime's sources: those of the checkout, or the copy that an installed tool carries.
 
+pub(crate) mod heap;
 mod tree;
 
 use std::{
@@ -52,6 +53,8 @@ impl Sources {
     pub const CRATE_ROOT: &str = "devicertl/src/lib.rs";
     /// The one crate that the runtime depends on.
     pub const ABI_ROOT: &str = "crates/abi/src/lib.rs";
+    /// No checkout has this shim: each build writes it, with [`heap::module`].
+    pub const HEAP_SHIM: &str = "heap.ll";
     pub const EXPORT_LIST: &str = "devicertl/exports.txt";
     /// Where a release archive has them. The copy in a debug build of the tool may be older.
     pub const RELEASE_FOLDER: &str = "share/devicertl/sources";
@@ -68,8 +71,9 @@ impl Sources {
         }))
     }
 
-    pub fn shims(family: Family) -> [String; 2] {
-        ["common", family.name()].map(|name| format!("targets/shims/{name}.ll"))
+    pub fn shims(family: Family) -> [String; 3] {
+        let shim = |name| format!("targets/shims/{name}.ll");
+        [shim("common"), shim(family.name()), Self::HEAP_SHIM.into()]
     }
 
     pub fn text(&self, name: &str) -> Result<&str> {
