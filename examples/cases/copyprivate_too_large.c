@@ -1,4 +1,5 @@
 // Stock clang gives the runtime no sizes for copyprivate, so a variable past the limit must trap.
+// skip -cc: the link stage passes the size
 // traps: larger than 4096 bytes
 #include "check.h"
 

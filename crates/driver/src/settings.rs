@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 
 use crate::{Error, Result, RuntimeDir, manifest::Manifest};
 
+/// The one setting of the runtime that a link can change.
+const HEAP_BYTES: &str = "runtime.heap-bytes";
+
 /// The settings that shape the runtime, as its manifest has them: files go without their folders.
 pub(crate) fn of_runtime(plan: &Plan) -> Value {
     let mut runtime = plan.runtime.clone();
@@ -28,8 +31,13 @@ pub fn check_for_link(plan: &Plan, runtime: &RuntimeDir) -> Result<()> {
     let given = plan.entries().iter().filter(|it| it.origin != Origin::Default && !is_for_link(it));
     let (wanted, defaults) = (of_runtime(plan), of_runtime(&Plan::default()));
     // Another project's runtime has no manifest, and an older one lacks the newer keys.
-    let built = Manifest::read(runtime).map_or(Value::Null, |manifest| manifest.settings);
-    for setting in given {
+    let manifest = Manifest::read(runtime).ok();
+    let can_size_heap = manifest
+        .iter()
+        .flat_map(|it| it.targets.values())
+        .any(|target| target.exports.iter().any(|export| export == abi::heap::ARENA));
+    let built = manifest.map_or(Value::Null, |manifest| manifest.settings);
+    for setting in given.filter(|it| !(can_size_heap && it.name() == HEAP_BYTES)) {
         let [wanted, default, built] =
             [&wanted, &defaults, &built].map(|all| &all[&setting.section][&setting.key]);
         let agrees = match (if built.is_null() { default } else { built }, wanted) {
@@ -52,6 +60,12 @@ pub fn check_for_link(plan: &Plan, runtime: &RuntimeDir) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The size that a link gives the heap, if the user has named one.
+pub(crate) fn heap_of_link(plan: &Plan) -> Option<u64> {
+    let is_given = |it: &Setting| it.name() == HEAP_BYTES && it.origin != Origin::Default;
+    plan.entries().iter().any(is_given).then_some(plan.runtime.heap_bytes)
 }
 
 fn is_for_link(setting: &Setting) -> bool {

@@ -44,12 +44,11 @@ pub(crate) unsafe fn take_buffer(buffer: LLVMMemoryBufferRef) -> Vec<u8> {
 /// # Safety
 /// `length` bytes can be read at `start`, which may be null if there are none.
 pub(crate) unsafe fn copy_bytes(start: *const c_char, length: usize) -> Vec<u8> {
-    // SAFETY: as the caller says, and the pointer is not null since there are bytes.
     if length == 0 {
-        Vec::new()
-    } else {
-        unsafe { slice::from_raw_parts(start.cast(), length) }.to_vec()
+        return Vec::new();
     }
+    // SAFETY: as the caller says, and the pointer is not null since there are bytes.
+    unsafe { slice::from_raw_parts(start.cast(), length) }.to_vec()
 }
 
 /// As [`copy_bytes`].

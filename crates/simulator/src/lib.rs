@@ -19,10 +19,11 @@ mod statistics;
 mod wire;
 
 pub use crate::{
+    device::HeapShortfall,
     error::Error,
     fault::{Fault, FaultKind, Site},
     host::{Run, run},
-    ir::{EMBED_FLAGS, EMBED_LINK_FLAGS, LoadError, Unsupported},
+    ir::{EMBED_FLAGS, EMBED_LINK_FLAGS, LoadError, Unsupported, embedded_ir},
     options::Options,
     protocol::FAULT_STATUS,
     statistics::{KernelStatistics, Statistics},

@@ -3,7 +3,11 @@
 use std::{ffi::OsString, path::PathBuf, process::ExitCode};
 
 use driver::{
-    Observer, RuntimeDir, compiler::Compiler, link::hook::Hook, process::exit_code, toolchain,
+    Observer, RuntimeDir,
+    compiler::{Compiler, needs_compilers_passes},
+    link::hook::Hook,
+    process::exit_code,
+    toolchain,
 };
 
 use crate::{options::PipelineArgs, ui::Ui};
@@ -33,13 +37,16 @@ pub struct Args {
 
 pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
     let (compiler, arguments) = Compiler::for_arguments(&args.arguments)?;
-    let hook = Hook {
+    let mut hook = Hook {
         runtime: RuntimeDir::or_default(args.runtime.as_deref())?.path().into(),
         timings: args.timings,
         verbose: ui.is_verbose(),
         json_messages: ui.is_json(),
         ..args.pipeline.hook()?
     };
+    if needs_compilers_passes(arguments) {
+        hook.overrides.push("link.defer-optimization=false".into());
+    }
     let tool = toolchain::own_path()?;
 
     if let Some(config) = args.write_config {

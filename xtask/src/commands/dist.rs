@@ -25,7 +25,7 @@ and shell completions.
 
 Examples:
   cargo run --release --package xtask -- dist
-  devicertl dist --runtime-only --set runtime.heap-bytes=268435456";
+  devicertl dist --runtime-only --set runtime.heap-bytes=1073741824";
 
 const COMPLETIONS: [(&str, Shell); 3] = [
     ("share/bash-completion/completions/devicertl", Shell::Bash),

@@ -78,8 +78,9 @@ pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
     let mut command = Command::new(program);
     command.args(&args.arguments);
     let Args { arch, seed, check_races, budget, .. } = args;
-    let Run { result, statistics } =
+    let Run { result, statistics, heap_shortfalls } =
         simulator::run(command, &Options { arch, seed, check_races, budget })?;
+    heap_shortfalls.iter().for_each(|shortfall| ui.warn(shortfall));
     if args.stats {
         show(&statistics, ui);
     }

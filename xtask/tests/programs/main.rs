@@ -11,6 +11,7 @@
 //! By default the two ways take turns over the GPUs and levels, so that each program gets both on
 //! each vendor; `full` has every combination. `program.rs` lists what a program can ask for.
 
+mod audit;
 mod build;
 mod compile;
 mod matrix;
@@ -59,6 +60,9 @@ fn build_and_run(program: &Program, build: &Build) -> Result<(), Failed> {
     let refusal = compile(program, build, &executable).err().map(|error| error.to_string());
     if !program.judge_build(refusal.as_deref())? {
         return Ok(());
+    }
+    if !build.runs.is_empty() {
+        audit::check_recursion(&executable)?;
     }
     for run in &build.runs {
         let mut arguments = vec!["run".into(), format!("--arch={}", build.arch.name)];

@@ -60,7 +60,14 @@ impl FileTest {
         tests
     }
 
+    /// Whether the rewrite changes code here, or objects to it.
     pub fn fires(&self) -> bool {
+        let objects = |remark: &str| remark.contains(", warning: ") || remark.contains(", error: ");
+        let only_objects = !Self::all_of(self.rewrite).iter().any(Self::changes_code);
+        self.changes_code() || only_objects && comments(&self.source, "remark").any(objects)
+    }
+
+    fn changes_code(&self) -> bool {
         comments(&self.source, "remark").any(|remark| remark.ends_with(", applied"))
     }
 
@@ -101,7 +108,7 @@ impl FileTest {
         found.sort();
         expected.sort();
         snapbox::assert_data_eq!(found.join("\n"), snapbox::Data::text(expected.join("\n")).raw());
-        if self.fires() {
+        if self.changes_code() {
             self.file_check(after)
         } else if before == after {
             Ok(())
@@ -135,7 +142,8 @@ impl FileTest {
 
     fn target(&self) -> Result<Target, Failed> {
         let exports = fs::read_to_string(support::root().join("devicertl/exports.txt"))?;
-        let names = exports.lines().filter_map(|line| line.split(['@', '(']).nth(1));
+        let names =
+            exports.lines().filter_map(|line| line.split_once('@')?.1.split(['(', ' ']).next());
         let is_lacking =
             |name: &&str| comments(&self.source, "runtime lacks").any(|it| it == *name);
         let entry_points = names.filter(|name| !is_lacking(name)).map(Into::into).collect();

@@ -19,6 +19,24 @@ const OUTPUT_OPTIONS: [&str; 5] = ["-o", "-MF", "-MT", "-MQ", "-MJ"];
 const MODE_PREFIXES: [&str; 7] =
     ["-M", "--offload-", "-fopenmp-targets", "-save-temps", "--save-temps", "-W", "-###"];
 
+/// How the options start whose work is done by clang's passes, or that make the object the last word.
+const PASS_PREFIXES: [&str; 8] = [
+    "-fprofile-",
+    "-fcs-profile-",
+    "-fsanitize",
+    "-fpass-plugin",
+    "-finstrument-functions",
+    "-fno-offload-lto",
+    "-fcoverage-",
+    "--coverage",
+];
+
+/// Whether clang itself has to optimize the device code of this command line.
+pub fn needs_compilers_passes(arguments: &[OsString]) -> bool {
+    let words = expand(arguments).unwrap_or_default();
+    words.iter().any(|word| PASS_PREFIXES.iter().any(|prefix| word.starts_with(prefix)))
+}
+
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Arguments {
     /// Those in C and C++.
@@ -54,6 +72,11 @@ impl Arguments {
             }
         }
         Ok(parsed)
+    }
+
+    /// The object or the program that `source` goes into.
+    pub fn output_of(&self, source: &Path) -> PathBuf {
+        self.object_of(source).or(self.output.clone()).unwrap_or("a.out".into())
     }
 
     /// What `-c` makes of `source`.

@@ -1,15 +1,21 @@
-//! clang 22 crashes on a few constructs, or writes bitcode for them that cannot be read. After such
-//! a build, this looks for them in the sources.
+//! clang 22 crashes on a few constructs, writes bitcode for them that cannot be read, or ignores them.
+//! After a build that shows a sign of one, this looks for them in the sources.
 
 use std::{
-    path::Path,
+    path::{Path, PathBuf},
     process::{ExitStatus, Output, Stdio},
 };
 
 use fs_err as fs;
+use object::{Object, ObjectSymbol};
 use targets::Arch;
 
-use super::{Compiler, arguments::Arguments, as_input};
+use super::{
+    Compiler,
+    arguments::Arguments,
+    as_input,
+    directives::{Directive, directives},
+};
 use crate::{
     Error, Observer, Result,
     error::{Construct, Occurrence},
@@ -19,6 +25,19 @@ use crate::{
 
 /// clang refuses the reduction for NVPTX in these words, where for AMDGPU it goes on and fails.
 const VARIABLE_LENGTH_ERROR: &str = ": error: cannot generate code for reduction on";
+/// Without CUDA's files clang assumes a PTX that no newer architecture has.
+const DEVICE_IR: [&str; 9] = [
+    "-O0",
+    "-S",
+    "-emit-llvm",
+    "--offload-device-only",
+    "--offload-arch=sm_52",
+    "-nogpulib",
+    "-nogpuinc",
+    "-ferror-limit=0",
+    "-fno-color-diagnostics",
+];
+const ALLOCATORS: [&str; 2] = ["__kmpc_alloc", "__kmpc_aligned_alloc"];
 const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 
 impl Compiler {
@@ -41,14 +60,7 @@ impl Compiler {
     }
 
     fn constructs_in(&self, source: &Path, flags: &[String]) -> Vec<Occurrence> {
-        let read = |mode: &[&str]| {
-            let mut command = self.bare_command();
-            command.args(flags).args(["-fopenmp", "-fno-crash-diagnostics", "-o", "-"]).args(mode);
-            command.arg(as_input(source)).stdin(Stdio::null()).output().ok()
-        };
-        let Some(preprocessed) = read(&["-E"]) else { return Vec::new() };
-        let text = String::from_utf8_lossy(&preprocessed.stdout);
-        let directives = directives(&text);
+        let directives = self.directives_in(source, flags);
         let with = |words: &[&str], construct| {
             let has_word = |it: &&Directive| it.words().any(|word| words.contains(&word));
             let occurrence = |it: &Directive| Occurrence { place: it.place.clone(), construct };
@@ -62,11 +74,7 @@ impl Compiler {
             return taskgraphs;
         }
 
-        // Without CUDA's files clang assumes a PTX that no newer architecture has.
-        let device_ir =
-            ["-O0", "-S", "-emit-llvm", "--offload-device-only", "--offload-arch=sm_52"];
-        let plainly = ["-nogpulib", "-nogpuinc", "-ferror-limit=0", "-fno-color-diagnostics"];
-        let Some(device) = read(&[&device_ir[..], &plainly].concat()) else { return Vec::new() };
+        let Some(device) = self.read(source, flags, &DEVICE_IR) else { return Vec::new() };
         let said = String::from_utf8_lossy(&device.stderr);
         let places =
             said.lines().filter_map(|line| Some(line.split_once(VARIABLE_LENGTH_ERROR)?.0));
@@ -79,6 +87,52 @@ impl Compiler {
         }
         found
     }
+
+    /// Warns of each `allocate` that the device code has lost. The host's code has kept its calls.
+    pub(super) fn mention_ignored(&self, arguments: &Arguments, observer: Observer<'_>) {
+        let calls_allocator = |output: PathBuf| {
+            let bytes = read_if_regular(&output);
+            let file = object::File::parse(&*bytes).ok();
+            let symbols = file.iter().flat_map(|it| it.symbols().chain(it.dynamic_symbols()));
+            symbols.filter_map(|it| it.name().ok()).any(|name| ALLOCATORS.contains(&name))
+        };
+        for source in &arguments.sources {
+            if arguments.architectures.is_empty() || !calls_allocator(arguments.output_of(source)) {
+                continue;
+            }
+            let mut directives = self.directives_in(source, &arguments.reading);
+            directives.retain(|it| !it.specially_allocated().is_empty());
+            let with_names = [&DEVICE_IR[..], &["-g"]].concat();
+            let device = (!directives.is_empty())
+                .then(|| self.read(source, &arguments.reading, &with_names))
+                .flatten();
+            let ir = String::from_utf8_lossy(device.as_ref().map_or(&[], |it| &it.stdout));
+            let is_on_device =
+                |name: &&str| ir.contains(&format!("DILocalVariable(name: \"{name}\""));
+            for directive in
+                directives.iter().filter(|it| it.specially_allocated().iter().any(is_on_device))
+            {
+                let (place, construct) = (directive.place.clone(), Construct::IgnoredAllocator);
+                observer.warn(Occurrence { place, construct }.to_string());
+            }
+        }
+    }
+
+    fn directives_in(&self, source: &Path, flags: &[String]) -> Vec<Directive> {
+        let preprocessed = self.read(source, flags, &["-E"]).map(|output| output.stdout);
+        directives(&String::from_utf8_lossy(&preprocessed.unwrap_or_default()))
+    }
+
+    fn read(&self, source: &Path, flags: &[String], mode: &[&str]) -> Option<Output> {
+        let mut command = self.bare_command();
+        command.args(flags).args(["-fopenmp", "-fno-crash-diagnostics", "-o", "-"]).args(mode);
+        command.arg(as_input(source)).stdin(Stdio::null()).output().ok()
+    }
+}
+
+/// Reading a pipe or a terminal would wait for ever.
+fn read_if_regular(path: &Path) -> Vec<u8> {
+    path.is_file().then(|| fs::read(path).ok()).flatten().unwrap_or_default()
 }
 
 /// clang's own errors end it with status 1.
@@ -95,56 +149,7 @@ fn has_invalid_bitcode(object: &Path) -> bool {
         fs::write(&file, code.bytes).ok()?;
         inspect::inventory(arch.family, file.path().into(), Observer::SILENT).err()
     };
-    // Reading a pipe or a terminal would wait for ever.
-    let bytes = object.is_file().then(|| fs::read(object).ok()).flatten().unwrap_or_default();
+    let bytes = read_if_regular(object);
     let codes = offload::device_code("", &bytes).unwrap_or_default();
     codes.into_iter().find_map(is_invalid).is_some()
-}
-
-struct Directive<'a> {
-    place: String,
-    text: &'a str,
-}
-
-impl Directive<'_> {
-    /// The names of the directive and its clauses, without what is in their brackets.
-    fn words(&self) -> impl Iterator<Item = &str> {
-        let mut depth = 0_usize;
-        self.text.split(move |letter: char| {
-            depth = (depth + usize::from(letter == '(')).saturating_sub(usize::from(letter == ')'));
-            depth > 0 || !letter.is_alphanumeric() && letter != '_'
-        })
-    }
-}
-
-/// The OpenMP directives of preprocessed text, in which each has a line of its own.
-fn directives(text: &str) -> Vec<Directive<'_>> {
-    fn marker(line: &str) -> Option<(&str, usize)> {
-        let (number, rest) = line.strip_prefix("# ")?.split_once(" \"")?;
-        Some((rest.rsplit_once('"')?.0, number.parse().ok()?))
-    }
-    let (mut found, mut file, mut number) = (Vec::new(), "", 1);
-    for line in text.lines() {
-        if let Some(place) = marker(line) {
-            (file, number) = place;
-            continue;
-        } else if let Some(text) = line.trim_start().strip_prefix("#pragma omp ") {
-            found.push(Directive { place: format!("{file}:{number}"), text });
-        }
-        number += 1;
-    }
-    found
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn directives_have_their_lines_and_no_names_of_variables() {
-        let text = "# 7 \"a b.c\" 2\nint taskgraph;\n\n  #pragma omp parallel if(f(x) + taskgraph) copyin(y)\n";
-        let [directive] = &directives(text)[..] else { panic!() };
-        let words = Vec::from_iter(directive.words().filter(|word| !word.is_empty()));
-        assert_eq!((&*directive.place, words), ("a b.c:9", vec!["parallel", "if", "copyin"]));
-    }
 }

@@ -14,6 +14,7 @@
 mod arguments;
 mod config_files;
 mod diagnosis;
+mod directives;
 mod fortran;
 mod language;
 mod options;
@@ -31,8 +32,8 @@ use std::{
 use targets::{Arch, Family};
 use tempfile::TempDir;
 
-pub use self::language::Language;
 use self::{arguments::Arguments, options::Options};
+pub use self::{arguments::needs_compilers_passes, language::Language};
 use crate::{
     Error, Observer, Result, RuntimeDir, ToolchainError,
     link::{self, hook::Hook},
@@ -140,7 +141,9 @@ impl Compiler {
         let status = command.status();
         let status =
             status.map_err(|cause| Error::Start { program: self.program.clone(), cause })?;
-        if !status.success() {
+        if status.success() {
+            self.mention_ignored(&parsed, observer);
+        } else {
             parsed.architectures.iter().for_each(|&arch| link::mention_needs(arch, observer));
         }
         self.diagnose(&parsed, status).map(|()| status)

@@ -1,4 +1,4 @@
-//! The constructs that clang 22 crashes on, or turns into invalid code.
+//! The constructs that clang 22 crashes on, turns into invalid code, or ignores.
 
 use std::fmt;
 
@@ -11,6 +11,7 @@ pub enum Construct {
     VariableLengthReduction,
     Threadprivate,
     Taskgraph,
+    IgnoredAllocator,
 }
 
 /// A construct in the user's source.
@@ -27,6 +28,10 @@ impl fmt::Display for Occurrence {
             Construct::VariableLengthReduction => {
                 "clang 22 cannot compile a reduction over an array of run-time length for a GPU; \
                  give the section a constant length, or update its elements with `#pragma omp atomic`"
+            }
+            Construct::IgnoredAllocator => {
+                "on a GPU clang 22 ignores the alignment and the user-defined allocator of \
+                 `allocate`; call `omp_aligned_alloc` and `omp_free` instead"
             }
             Construct::Threadprivate => THREADPRIVATE,
             Construct::Taskgraph => {

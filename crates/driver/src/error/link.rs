@@ -48,6 +48,12 @@ pub enum LinkError {
         readable(function)
     )]
     PrivateRuntime { name: String, arch: String, function: String },
+    #[error(
+        "{} passes values between lanes, as a reduction does, and on {arch} that needs waves of 32; \
+         leave out -mwavefrontsize64",
+        places(std::slice::from_ref(function))
+    )]
+    WideWaves { arch: Arch, function: String },
     #[error("{0}")]
     Crash(Box<Crash>),
     #[error("{0}, over the limit of `link.max-integer-bits`; raise that, or set it to 0 for none")]

@@ -58,8 +58,9 @@ impl Pipeline {
                 workarounds::forget_invariant_loads(module, family);
             }
         }
-        if self.base == Base::PreLink {
-            workarounds::widen_argument_effects(module);
+        match self.base {
+            Base::PreLink => workarounds::widen_argument_effects(module),
+            Base::Lto => workarounds::admit_recursion(module),
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use llvm::{
     Module,
     ir::{Opcode, Slot},
 };
+use rewrite::analysis::CallGraph;
 use targets::Family;
 
 /// Workaround(argument-memory): when every caller passes one global, OpenMPOpt puts it in place of
@@ -34,6 +35,18 @@ pub fn forget_invariant_loads(module: &mut Module<'_>, family: Family) {
         for load in instructions.filter(|it| it.is(Opcode::Load)) {
             if load.operand(0).ty().address_space() != constant_memory {
                 ir.remove_metadata(load, "invariant.load");
+            }
+        }
+    });
+}
+
+/// Workaround(false-norecurse): OpenMPOpt can make a function call itself after it has been marked
+/// `norecurse`. AMDGPU's back end then saves none of its registers across that call.
+pub fn admit_recursion(module: &mut Module<'_>) {
+    module.edit(|ir| {
+        for function in CallGraph::of(*ir).recursive() {
+            for value in function.calls().into_iter().chain([*function]) {
+                ir.remove_attribute(value, Slot::Whole, "norecurse");
             }
         }
     });

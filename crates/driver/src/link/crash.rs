@@ -85,7 +85,7 @@ fn reproduce(link: &Link, plan: &Plan) -> Result<Option<(Vec<String>, String)>> 
     };
     let fails_with = |kernels: &[String]| {
         let link = Link { inputs: vec![input.clone().into()], ..link.clone() };
-        let job = LinkJob { link, folder: scratch.path().into() };
+        let job = LinkJob { link, folder: scratch.path().into(), heap_bytes: None };
         extract(Some(kernels)).is_ok() && matches!(worker.run(&job), Err(Error::Crash { .. }))
     };
 

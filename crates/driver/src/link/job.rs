@@ -17,6 +17,7 @@ use crate::{
     Result,
     error::readable,
     ir::{embed, integers, symbols, workarounds},
+    sources::heap,
     stage,
     worker::Job,
 };
@@ -36,6 +37,8 @@ pub(crate) struct LinkJob {
     pub link: Link,
     /// Where to write.
     pub folder: PathBuf,
+    /// Without it, the heap has the size that the runtime was built with.
+    pub heap_bytes: Option<u64>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -56,7 +59,7 @@ impl Job for LinkJob {
     type Output = Outcome;
 
     fn run(self, settings: &Settings) -> Result<Outcome> {
-        let Self { link, folder } = &self;
+        let Self { link, folder, .. } = &self;
         let flags = link.llvm_args.iter().map(String::as_str).chain(REMARK_FLAGS);
         llvm::set_flags(&flags.collect::<Vec<_>>())?;
         let (context, mut outcome) = (Context::new(), Outcome::default());
@@ -74,6 +77,7 @@ impl Job for LinkJob {
         pipeline.run(&context, &mut program.module, &machine, family)?;
         llvm::set_flags(&["-amdgpu-enable-lower-module-lds=true"])?;
         self.check_defined(&program, users)?;
+        self.check_lanes(&program.module)?;
         let module = &mut program.module;
         check_integers(module, settings.link.stage.max_integer_bits, &mut outcome)?;
         outcome.take_diagnostics(&context);
@@ -133,6 +137,9 @@ impl LinkJob {
         let target = Target { arch: link.arch, warp_size, entry_points: program.spare_symbols() };
         let machine = self.machine(&program.module, settings)?;
         outcome.rewrites = rewrite_program(&mut program.module, &target, &machine, settings)?;
+        if let Some(bytes) = self.heap_bytes {
+            program.add_text("the heap", &heap::module(link.arch.family, bytes))?;
+        }
         program.take_needed(0)?;
 
         if let Some(object) = program.objects.first() {
@@ -159,6 +166,17 @@ impl LinkJob {
         lists.extend(self.link.features.iter().cloned());
         let is_wide = lists.iter().any(|list| list.contains("+wavefrontsize64"));
         if is_wide { 64 } else { self.link.arch.wave_size }
+    }
+
+    /// RDNA can run 64 lanes, but its `ds_bpermute` then stays within each half of them.
+    fn check_lanes(&self, module: &Module<'_>) -> Result<(), LinkError> {
+        let arch = self.link.arch;
+        match module.ir().calls_to("llvm.amdgcn.ds.bpermute").first() {
+            Some(call) if self.warp_size(module) != arch.wave_size => {
+                Err(LinkError::WideWaves { arch, function: call.function().name() })
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Those that were asked for, or else the newest PTX version that the inputs were compiled for.

@@ -24,7 +24,8 @@ pub(crate) use self::{crash::Extract, job::LinkJob};
 pub use self::{image::Linkers, inputs::Input};
 pub use crate::error::LinkError;
 use crate::{
-    Error, Observer, Result, error::readable, scratch_folder, timings::StageTime, worker::Worker,
+    Error, Observer, Result, error::readable, scratch_folder, settings, timings::StageTime,
+    worker::Worker,
 };
 
 /// The form of the stage's output.
@@ -90,7 +91,8 @@ impl Link {
             return Err(Error::NoRuntime(self.runtime.clone()));
         }
         let scratch = scratch_folder()?;
-        let job = LinkJob { link: self.clone(), folder: scratch.path().into() };
+        let heap_bytes = settings::heap_of_link(plan);
+        let job = LinkJob { link: self.clone(), folder: scratch.path().into(), heap_bytes };
         let family = self.arch.family;
         let worker = Worker { plan, stage: Stage::Link, family, time_passes, observer };
         let (outcome, time) = match worker.run(&job) {

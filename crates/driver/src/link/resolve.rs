@@ -65,6 +65,12 @@ impl<'c> Program<'c> {
         Ok(())
     }
 
+    /// Links a module that is given as IR text.
+    pub fn add_text(&mut self, name: &str, text: &str) -> Result<()> {
+        let module = self.context.parse(name, text.as_bytes())?;
+        self.link(Unit { provides: BTreeSet::new(), code: Code::Ir(module) })
+    }
+
     /// What the members of archives that are not linked yet could define.
     pub fn spare_symbols(&self) -> BTreeSet<String> {
         self.spare.iter().flat_map(|unit| unit.provides.iter().cloned()).collect()

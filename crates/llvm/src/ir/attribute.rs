@@ -93,6 +93,15 @@ impl Function<'_> {
     }
 }
 
+impl Function<'_> {
+    /// Whether it was compiled to take subnormal 32-bit floats for zero.
+    pub fn flushes_floats(self) -> bool {
+        let modes = ["denormal-fp-math-f32", "denormal-fp-math"];
+        let mode = modes.into_iter().find_map(|key| self.string_attribute(key));
+        mode.is_some_and(|mode| mode.starts_with("preserve-sign"))
+    }
+}
+
 impl<'m> Editor<'m> {
     /// Gives a function or a call an attribute that has no argument.
     pub fn add_attribute(self, to: Value<'m>, slot: Slot, name: &str) {

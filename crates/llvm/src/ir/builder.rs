@@ -7,7 +7,7 @@ use std::ffi::c_char;
 
 use inkwell::{
     AtomicRMWBinOp, IntPredicate,
-    llvm_sys::{LLVMAtomicOrdering, core::*, debuginfo::*, prelude::*},
+    llvm_sys::{LLVMAtomicOrdering, LLVMInlineAsmDialect, core::*, debuginfo::*, prelude::*},
     values::InstructionOpcode as Opcode,
 };
 
@@ -57,24 +57,6 @@ impl<'m> Editor<'m> {
     /// Adds instructions where `function` starts, which is where its locals belong.
     pub fn at_start(self, function: Function<'m>) -> Builder<'m> {
         self.before(function.entry().first())
-    }
-
-    /// Moves what precedes `instruction` in its block to a new block, which is returned.
-    ///
-    /// It is the head that moves, because the C API cannot change the phis that name the tail.
-    pub fn split_before(self, instruction: Value<'m>) -> Block<'m> {
-        let tail = instruction.block();
-        let head = self.insert_block_before(tail);
-        for predecessor in tail.predecessors() {
-            self.redirect(predecessor, tail, head);
-        }
-        // This builder has no source location, so the moved instructions keep their own.
-        let mover = self.at_end(head);
-        for moved in tail.instructions().into_iter().take_while(|&it| it != instruction) {
-            mover.take(moved);
-        }
-        mover.jump(tail);
-        head
     }
 }
 
@@ -248,9 +230,26 @@ impl<'m> Builder<'m> {
         })
     }
 
+    /// A call that does nothing, and of which no pass can know that.
+    pub fn empty_assembly(&self) {
+        let (builder, ty, none) =
+            (self.positioned(), self.editor.void().function(&[]).0, c"".as_ptr());
+        let dialect = LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
+        // SAFETY: the text, the constraints and the arguments are all empty, as the type says.
+        unsafe {
+            let assembly = LLVMGetInlineAsm(ty, none, 0, none, 0, 1, 0, dialect, 0);
+            LLVMBuildCall2(builder, ty, assembly, std::ptr::null_mut(), 0, UNNAMED);
+        }
+    }
+
     pub fn phi(&self, ty: Type<'m>) -> Value<'m> {
         // SAFETY: the type has a size.
         Value::new(unsafe { LLVMBuildPhi(self.positioned(), ty.sized(), UNNAMED) })
+    }
+
+    pub fn return_void(&self) {
+        // SAFETY: it takes any builder.
+        unsafe { LLVMBuildRetVoid(self.positioned()) };
     }
 
     pub fn jump(&self, to: Block<'m>) {

@@ -26,6 +26,11 @@ impl<'m> Value<'m> {
         self.kind() == ValueKind::Integer && self.ty().bits().is_some_and(|bits| bits <= 64)
     }
 
+    pub fn is_poison(self) -> bool {
+        // SAFETY: it takes any value.
+        unsafe { LLVMIsPoison(self.0) != 0 }
+    }
+
     /// The bits of a floating-point constant of at most 64 bits.
     pub fn float_bits(self) -> Option<u64> {
         let bits = self.ty().number_bits().filter(|_| self.kind() == ValueKind::Float)?;
@@ -61,9 +66,11 @@ impl<'m> Value<'m> {
     pub fn field(self, index: usize) -> Option<Self> {
         let index = u32::try_from(index).ok()?;
         let is_aggregate = matches!(self.ty().kind(), TypeKind::Struct | TypeKind::Array { .. });
+        if !self.is_constant() || !is_aggregate {
+            return None;
+        }
         // SAFETY: it is a constant aggregate, and LLVM returns null for an index past its end.
-        (self.is_constant() && is_aggregate)
-            .then(|| Self::some(unsafe { LLVMGetAggregateElement(self.0, index) }))?
+        Self::some(unsafe { LLVMGetAggregateElement(self.0, index) })
     }
 
     /// A copy of a constant struct with one field replaced.

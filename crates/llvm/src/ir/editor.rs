@@ -138,6 +138,11 @@ impl<'m> Editor<'m> {
         unsafe { LLVMSetInitializer(variable.of_kind(&[ValueKind::Variable]), value.constant()) }
     }
 
+    pub fn make_volatile(self, access: Value<'m>) {
+        // SAFETY: it is a load or a store.
+        unsafe { LLVMSetVolatile(access.instruction_of(&[Opcode::Load, Opcode::Store]), 1) }
+    }
+
     pub fn make_constant(self, variable: Value<'m>) {
         // SAFETY: it is a variable.
         unsafe { LLVMSetGlobalConstant(variable.of_kind(&[ValueKind::Variable]), 1) }

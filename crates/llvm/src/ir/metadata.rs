@@ -12,9 +12,9 @@ use crate::strings;
 
 impl<'m> Value<'m> {
     pub fn location(self) -> Option<Location<'m>> {
+        let instruction = self.is_instruction().then_some(self.0)?;
         // SAFETY: it is an instruction.
-        self.is_instruction()
-            .then(|| Location::some(unsafe { LLVMInstructionGetDebugLoc(self.0) }))?
+        Location::some(unsafe { LLVMInstructionGetDebugLoc(instruction) })
     }
 }
 

@@ -20,6 +20,7 @@ mod instruction;
 mod metadata;
 mod module;
 mod relocate;
+mod split;
 mod types;
 mod value;
 

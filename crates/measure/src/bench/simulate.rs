@@ -20,7 +20,7 @@ pub fn counts(program: &Path, arch: Arch, size: u32) -> Result<Counts> {
     let stream = || log.as_file().try_clone();
     command.arg(size.to_string()).stdin(Stdio::null()).stdout(stream()?).stderr(stream()?);
     let options = Options { arch, seed: None, check_races: false, budget: BUDGET };
-    let Run { result, statistics } = simulator::run(command, &options)?;
+    let Run { result, statistics, .. } = simulator::run(command, &options)?;
     let (status, kernels) = (result?, statistics.kernels);
     if !status.success() {
         let output = String::from_utf8_lossy(&fs_err::read(log.path())?).trim_end().into();

@@ -5,8 +5,10 @@ mod control_flow;
 mod dominators;
 mod locals;
 mod loops;
+mod pointer_uses;
 
 pub use call_graph::CallGraph;
 pub use dominators::Dominators;
 pub use locals::{forwarded, without_resizing};
 pub use loops::Loops;
+pub use pointer_uses::{Action, Exclusion, PointerUses, Use, is_local_variable};

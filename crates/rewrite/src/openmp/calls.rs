@@ -53,6 +53,7 @@ pub type TargetInit<'m> = Site<'m, entry::TargetInit<Value<'m>>>;
 pub type Parallel<'m> = Site<'m, entry::Parallel<Value<'m>>>;
 pub type ForStaticInit<'m> = Site<'m, entry::ForStaticInit<Value<'m>>>;
 pub type DistributeStaticInit<'m> = Site<'m, entry::DistributeStaticInit<Value<'m>>>;
+pub type DispatchNext<'m> = Site<'m, entry::DispatchNext<Value<'m>>>;
 pub type ParallelReduce<'m> = Site<'m, entry::ParallelReduce<Value<'m>>>;
 pub type TeamsReduce<'m> = Site<'m, entry::TeamsReduce<Value<'m>>>;
 pub type Copyprivate<'m> = Site<'m, entry::Copyprivate<Value<'m>>>;

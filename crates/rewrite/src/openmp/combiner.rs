@@ -1,9 +1,12 @@
 //! What a reduction does, read from the code that clang puts after it:
 //! `if (reduce(list) == 1) original = original OP private`.
 
+use std::collections::HashSet;
+
 use llvm::ir::{Block, Builder, Editor, IntPredicate, Ir, Opcode, Slot, Value};
 
-use crate::remark::Reason;
+use super::calls::ParallelReduce;
+use crate::{analysis::Dominators, remark::Reason};
 
 /// The longest expression that is taken for an operator.
 const MAX_STEPS: usize = 8;
@@ -40,14 +43,32 @@ fn scalar_updates<'m>(ir: Ir<'m>, call: Value<'m>) -> Option<Vec<Update<'m>>> {
     (!updates.is_empty() && instructions.into_iter().all(is_explained)).then_some(updates)
 }
 
-/// The block that runs only when `call` returns 1.
+/// The block that runs only when `call` returns 1, and goes on where the other threads do.
 pub fn combining_block(call: Value<'_>) -> Option<Block<'_>> {
+    let then = taken_if_one(call)?;
+    let after = then.predecessors()[0].successors()[1];
+    (then.successors() == [after] && !after.first().is(Opcode::Phi)).then_some(then)
+}
+
+/// The first block of the code that runs only when `call` returns 1.
+fn taken_if_one(call: Value<'_>) -> Option<Block<'_>> {
     let test = call.only_user().filter(|test| test.int_predicate() == Some(IntPredicate::EQ))?;
     let branch = test.only_user().filter(|branch| branch.is(Opcode::Br))?;
-    let [then, after] = branch.block().successors()[..] else { return None };
-    let rejoins = then.successors() == [after] && !after.first().is(Opcode::Phi);
-    (test.operand(1).as_int() == Some(1) && then.predecessors().len() == 1 && rejoins)
-        .then_some(then)
+    let [then, _] = branch.block().successors()[..] else { return None };
+    (test.operand(1).as_int() == Some(1) && then.predecessors().len() == 1).then_some(then)
+}
+
+/// Where one thread, the first, adds the result of a reduction to the original variables.
+pub fn combining_instructions(ir: Ir<'_>) -> HashSet<Value<'_>> {
+    let instructions = ParallelReduce::all(ir).into_iter().flat_map(|site| {
+        let (function, start) = (site.call.function(), taken_if_one(site.call));
+        let dominators = Dominators::of(function);
+        let blocks = function.blocks().into_iter();
+        let blocks =
+            blocks.filter(move |&it| start.is_some_and(|start| dominators.dominates(start, it)));
+        blocks.flat_map(|block| block.instructions())
+    });
+    instructions.collect()
 }
 
 impl<'m> Update<'m> {

@@ -67,6 +67,16 @@ impl<'m> KernelEnvironment<'m> {
         self.set(editor, offset_of!(Configuration, reduction_slots), 0);
     }
 
+    /// Every region that the kernel starts has to have a wrapper.
+    pub fn make_generic(self, editor: Editor<'m>) {
+        self.set(
+            editor,
+            offset_of!(Configuration, execution_mode),
+            ExecutionMode::GENERIC.0.into(),
+        );
+        self.set(editor, offset_of!(Configuration, needs_worker_loop), 1);
+    }
+
     fn set(self, editor: Editor<'m>, offset: usize, number: u64) -> Option<()> {
         let (whole, configuration) = (self.variable.initializer()?, self.configuration()?);
         let index = self.field_at(configuration, offset)?;

@@ -2,7 +2,9 @@
 
 pub mod calls;
 pub mod combiner;
+pub mod contexts;
 pub mod kernel;
+pub mod locals;
 pub mod lock_count;
 pub mod lock_effects;
 pub mod lock_regions;

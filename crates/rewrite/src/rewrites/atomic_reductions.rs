@@ -8,9 +8,15 @@
 //! - The atomics are valid on any memory, unified memory included. For floating point on AMD GPUs other
 //!   than gfx942 and gfx950 that can mean a compare-and-swap loop, whose cost under contention has not
 //!   been measured on hardware.
+//!
+//! NVIDIA's atomic addition takes subnormal floats for zero. Unless the code was compiled to do so too,
+//! a team whose sum is tiny adds it with a compare-and-swap loop.
 
-use abi::{entry::HARDWARE_THREAD_ID, environment::ExecutionMode};
-use llvm::ir::{AtomicOp, Ir, Opcode};
+use abi::{
+    entry::{ADD_FLOAT, HARDWARE_THREAD_ID},
+    environment::ExecutionMode,
+};
+use llvm::ir::{AtomicOp, Ir, Opcode, TypeKind, Value};
 
 use crate::{
     openmp::{
@@ -52,9 +58,26 @@ fn make_atomic<'m>(pass: &Pass<'_, 'm>, site: TeamsReduce<'m>) -> Result<(), Rea
         "a variable is not mapped directly, or the kernel uses it outside the reduction",
     )?;
 
-    let scope = &pass.target.arch.capabilities().scopes.device;
+    let capabilities = pass.target.arch.capabilities();
+    let would_flush = |term: Value<'m>| {
+        capabilities.float_atomics_flush
+            && term.ty().kind() == TypeKind::Float
+            && !kernel.flushes_floats()
+    };
+    // In a generic kernel OpenMPOpt would put barriers into that loop.
+    let can_keep = mode == ExecutionMode::SPMD && pass.target.entry_points.contains(ADD_FLOAT);
+    require(
+        can_keep || !updates.iter().any(|update| would_flush(update.contribution)),
+        "an atomic addition would take subnormal floats for zero",
+    )?;
+
     for (Update { old, contribution, steps, store }, op) in updates.into_iter().zip(ops) {
-        ir.before(store).atomic(op, store.operand(1), contribution, scope);
+        let (builder, total) = (ir.before(store), store.operand(1));
+        if would_flush(contribution) {
+            builder.call(ADD_FLOAT, ir.void(), &[builder.flatten(total), contribution]);
+        } else {
+            builder.atomic(op, total, contribution, &capabilities.scopes.device);
+        }
         [store, steps[0], old].into_iter().for_each(|dead| ir.erase(dead));
     }
     let (builder, int) = (ir.before(call), ir.int(32));

@@ -3,7 +3,7 @@
 //! but thread and team numbers, which the hardware knows too, and has no `num_threads` or `if`
 //! clause, the kernel calls its region directly. That state and those barriers then go.
 
-use abi::{Call, entry};
+use abi::entry;
 use llvm::ir::{Function, Ir, Opcode, Value};
 
 use crate::{
@@ -27,13 +27,13 @@ pub const REWRITE: Rewrite = Rewrite {
 
 /// What the kernel may call around the region. None of them changes the size of a team.
 const AROUND: [&str; 7] = [
-    <entry::TargetInit<()> as Call<()>>::NAMES[0],
+    entry::TargetInit::NAME,
     entry::TARGET_DEINIT,
-    <entry::Parallel<()> as Call<()>>::NAMES[0],
+    entry::Parallel::NAME,
     entry::HARDWARE_NUM_THREADS,
     entry::HARDWARE_THREAD_ID,
     entry::REDUCTION_BUFFER,
-    <entry::TeamsReduce<()> as Call<()>>::NAMES[0],
+    entry::TeamsReduce::NAME,
 ];
 /// What the region may call, and what does the same for a team that is the whole block.
 const WITHIN: [(&str, &str); 5] = [

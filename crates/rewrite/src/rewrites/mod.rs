@@ -1,21 +1,56 @@
 //! A file for each rewrite. Its opening comment is its section of `docs/rewrites.md`.
 
+mod allocated_locals;
 mod atomic_reductions;
+mod copyprivate_objects;
 mod copyprivate_sizes;
+mod debug_aliasing;
 mod direct_regions;
+mod guarded_copies;
+mod indirect_calls;
 mod lock_turns;
+mod loop_limits;
+mod opaque_shared;
+mod private_locals;
+mod recursive_regions;
+mod reduction_helpers;
+mod refuse_scans;
+mod shared_locals;
 mod single_pass_distribute;
+mod static_guards;
+mod team_variables;
+mod teams_loops;
+mod unmapped_lastprivate;
 mod unrolled_reductions;
 
 use crate::pass::Rewrite;
 
 /// Every rewrite, in the order in which they run.
 pub const ALL: &[Rewrite] = &[
+    refuse_scans::REWRITE,
+    unmapped_lastprivate::REWRITE,
+    teams_loops::REWRITE,
+    debug_aliasing::REWRITE,
+    recursive_regions::REWRITE,
+    static_guards::REWRITE,
+    allocated_locals::REWRITE,
+    private_locals::REWRITE,
+    // It aligns the variables that are now on the stack, before the next moves them.
+    reduction_helpers::REWRITE,
+    team_variables::REWRITE,
+    shared_locals::REWRITE,
+    opaque_shared::REWRITE,
+    copyprivate_objects::REWRITE,
     single_pass_distribute::REWRITE,
     unrolled_reductions::REWRITE,
     atomic_reductions::REWRITE,
     // It needs a single pass, and both reductions out of the runtime's hands.
     direct_regions::REWRITE,
+    // After those that take loops out of the runtime's hands.
+    loop_limits::REWRITE,
     lock_turns::REWRITE,
     copyprivate_sizes::REWRITE,
+    // After those that ask where a call goes, since its calls of the runtime would stand in their way.
+    indirect_calls::REWRITE,
+    guarded_copies::REWRITE,
 ];

@@ -14,8 +14,8 @@
 //! more than thread numbers.
 //!
 //! An explicit `dist_schedule` is always honoured. Without one, clang asks the hardware for the chunk
-//! size, which no clause can spell: that call is the proof. When clang optimizes it folds the call to
-//! a constant. `cc` postpones that to the link, so only objects that `cc` compiled are rewritten.
+//! size, which no clause can spell: that call is the proof. OpenMPOpt folds the call to a constant,
+//! so only objects that `cc` compiled are rewritten.
 
 use abi::{entry, environment::ExecutionMode, schedule::Schedule};
 use llvm::ir::{Editor, Function, Ir, Opcode, Value};

@@ -189,3 +189,12 @@ fn two_over_pi(angle: f64, segment: u32) -> f64 {
     let scale = if exponent >= 1968 { 128 } else { 0 } - 53 - skipped as i32;
     libm::ldexp((window >> (128 - 53)) as f64, scale)
 }
+
+/// The same operation, taking subnormal 32-bit operands and results for zero.
+pub fn flushing(operation: General, from: Scalar, to: Scalar) -> General {
+    let flush = |ty, bits: u128| {
+        let is_single = ty == Scalar::Float(FloatFormat::Single);
+        if is_single && f32::from_bits(bits as u32).is_subnormal() { bits & 1 << 31 } else { bits }
+    };
+    Box::new(move |all| flush(to, operation(all.map(|each| flush(from, each)))))
+}

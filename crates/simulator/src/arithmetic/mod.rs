@@ -50,6 +50,22 @@ pub fn narrow(operator: Operator, from: Scalar, to: Scalar) -> Option<Function> 
     })
 }
 
+/// [`narrow`] for hardware that takes subnormal 32-bit floats for zero, if that changes the operation.
+pub fn flushing(operator: Operator, from: Scalar, to: Scalar) -> Option<Function> {
+    use FloatOp::*;
+    let is_affected = match operator {
+        // These only move bits, or have an integer among their operands.
+        Operator::Float(FNeg | FAbs | CopySign | IsFpClass | Ldexp | PowI) => false,
+        Operator::Float(_) | Operator::FCmp(_) => true,
+        _ => false,
+    };
+    if !is_affected || ![from, to].contains(&Scalar::Float(FloatFormat::Single)) || to.limbs() > 1 {
+        return None;
+    }
+    let general = float::flushing(general(operator, from, to)?, from, to);
+    Some(function(move |a, b, c| general([a, b, c].map(u128::from)) as u64))
+}
+
 #[cfg(test)]
 mod tests {
     use super::{FloatFormat::*, *};

@@ -42,15 +42,7 @@ pub fn operation(nvvm: Nvvm, from: Scalar, to: Scalar) -> Option<General> {
         },
         _ => return None,
     };
-    if !flushes_to_zero {
-        return Some(unflushed);
-    }
-    Some(Box::new(move |all| flush(to, unflushed(all.map(|each| flush(from, each))))))
-}
-
-fn flush(ty: Scalar, bits: u128) -> u128 {
-    let is_subnormal = ty == Scalar::Float(Single) && f32::from_bits(bits as u32).is_subnormal();
-    if is_subnormal { bits & 1 << 31 } else { bits }
+    Some(if flushes_to_zero { float::flushing(unflushed, from, to) } else { unflushed })
 }
 
 fn permute_bytes([low, high, selectors]: [u128; 3]) -> u128 {

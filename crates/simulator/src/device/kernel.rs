@@ -27,6 +27,8 @@ pub struct Kernel {
     pub shared: Rc<SharedLayout>,
     /// The bytes at the start of shared memory whose variables have fixed addresses.
     pub fixed_shared_bytes: u64,
+    /// The number of teams, if the program names it whatever the size of its work.
+    pub fixed_teams: Option<u64>,
     pub source: Rc<dyn SourceMap>,
 }
 

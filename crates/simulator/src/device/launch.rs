@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
+use targets::Gpu;
+
 use super::{
+    heap_use::HeapShortfall,
     kernel::Kernel,
     memory::{GlobalMemory, Owner, SharedMemory},
     status::Place,
@@ -13,6 +16,7 @@ use crate::{
 };
 
 const MAX_THREADS: u64 = 1024;
+const MAX_TEAMS_PER_UNIT: u32 = 32;
 const MAX_DYNAMIC_SHARED_BYTES: u64 = 228 << 10;
 
 /// What the host asks for.
@@ -37,6 +41,9 @@ pub struct Launch {
     pub running_teams: u64,
     /// How many teams may run at once.
     pub residency: u64,
+    /// The size of the heap that it uses, and the sum of what each finished warp borrowed from it.
+    pub heap_bytes: u64,
+    pub borrowed_bytes: u64,
     pub statistics: KernelStatistics,
     /// What NVPTX's `printf` has written.
     pub output: Vec<u8>,
@@ -87,6 +94,8 @@ impl Launch {
             started_teams: 0,
             running_teams: 0,
             residency,
+            heap_bytes: 0,
+            borrowed_bytes: 0,
             statistics: KernelStatistics { name, launches: 1, ..KernelStatistics::default() },
             output: Vec::new(),
             request,
@@ -100,6 +109,26 @@ impl Launch {
         let trace = path.flat_map(|&position| source.describe(position)).collect();
         let (kernel, activity) = (name.clone(), activity.to_owned());
         Site { kernel, team, warp, lanes: place.lanes, activity, trace }
+    }
+
+    /// How many of its teams a real GPU holds at once.
+    pub fn capacity(&self, gpu: Gpu) -> u64 {
+        let per_unit = (gpu.threads_per_unit / self.threads()).min(MAX_TEAMS_PER_UNIT);
+        (gpu.compute_units * per_unit).into()
+    }
+
+    /// A launch of several teams is taken to grow with its work until it fills the GPU.
+    pub fn heap_shortfall(&self, gpu: Gpu) -> Option<HeapShortfall> {
+        let Kernel { name, fixed_teams, .. } = &*self.request.kernel;
+        let most = fixed_teams.unwrap_or(if self.teams() == 1 { 1 } else { u64::MAX });
+        let teams = self.capacity(gpu).min(most);
+        let needed_bytes = self.borrowed_bytes / self.teams() * teams;
+        (teams > 1 && needed_bytes > self.heap_bytes).then(|| HeapShortfall {
+            kernel: name.clone(),
+            threads: teams * u64::from(self.threads()),
+            needed_bytes,
+            heap_bytes: self.heap_bytes,
+        })
     }
 
     pub fn teams(&self) -> u64 {

@@ -8,6 +8,7 @@ mod access;
 mod atomicity;
 mod bulk;
 mod executor;
+mod heap_use;
 mod host_view;
 mod kernel;
 mod launch;
@@ -29,6 +30,7 @@ mod turn;
 pub use self::{
     atomicity::{Atomicity, Ordering, Scope},
     executor::{Executor, WarpState},
+    heap_use::HeapShortfall,
     kernel::{Kernel, Module, Position, SourceMap},
     launch::{Launch, Request},
     operands::{Addresses, Instruction},

@@ -1,6 +1,9 @@
 //! How an executor describes an instruction and its addresses to the device.
 
-use super::kernel::Position;
+use super::{
+    kernel::Position,
+    memory::{PRIVATE_WINDOW, SHARED_WINDOW, window},
+};
 use crate::lanes::{Mask, Row};
 
 /// The instruction on whose behalf the device acts.
@@ -35,6 +38,10 @@ impl Addresses<'_> {
     #[inline]
     pub fn bytes(&self) -> u64 {
         self.bits.div_ceil(8).into()
+    }
+
+    pub fn is_global(&self, lane: usize) -> bool {
+        ![SHARED_WINDOW, PRIVATE_WINDOW].contains(&window(self.flat(lane)))
     }
 
     #[inline]

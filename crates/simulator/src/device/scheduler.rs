@@ -1,11 +1,12 @@
 //! Runs the teams of all launched kernels, one warp's turn at a time.
 
-use std::{collections::BTreeMap, io, mem, rc::Rc};
+use std::{collections::BTreeMap, io, mem, rc::Rc, time::Duration};
 
 use targets::Gpu;
 
 use super::{
     executor::Executor,
+    heap_use::HeapShortfall,
     host_view::HostView,
     launch::{Launch, Request},
     livelock::Timer,
@@ -57,11 +58,12 @@ pub struct Device {
     spare_stacks: Vec<PrivateMemory>,
     schedule: Schedule,
     timer: Timer,
+    /// The first of each kernel.
+    heap_shortfalls: BTreeMap<String, HeapShortfall>,
 }
 
 /// The instructions between two looks at what the host wants.
 const SLICE: u64 = 1 << 12;
-const MAX_TEAMS_PER_UNIT: u32 = 32;
 
 impl Device {
     pub fn new(options: &Options) -> io::Result<Self> {
@@ -75,6 +77,7 @@ impl Device {
             spare_stacks: Vec::new(),
             schedule: Schedule::new(options.seed),
             timer: Timer::default(),
+            heap_shortfalls: BTreeMap::new(),
         })
     }
 
@@ -88,6 +91,15 @@ impl Device {
 
     pub fn host(&mut self) -> &mut HostView {
         &mut self.state.host
+    }
+
+    pub fn heap_shortfalls(&self) -> Vec<HeapShortfall> {
+        self.heap_shortfalls.values().cloned().collect()
+    }
+
+    /// Moves the clock that kernels read.
+    pub fn pass_time(&mut self, time: Duration) {
+        self.state.waited += time.as_nanos() as u64;
     }
 
     /// Returns the id that its [`Ending`] will have.
@@ -193,14 +205,20 @@ impl Device {
     }
 
     fn end_team(&mut self, Team { launch_id: id, warps, .. }: Team) -> Outcome<Option<Ending>> {
+        self.launches.entry(id).and_modify(|(launch, _)| {
+            launch.running_teams -= 1;
+            launch.borrowed_bytes += warps.iter().map(|it| it.context.heap.borrowed()).sum::<u64>();
+        });
         self.spare_stacks.extend(warps.into_iter().map(|warp| warp.context.private));
-        self.launches.entry(id).and_modify(|(launch, _)| launch.running_teams -= 1);
         self.start_teams();
         let mut ended = self.launches.extract_if(id..=id, |_, (it, _)| it.running_teams == 0);
         let Some((_, (launch, _))) = ended.next() else { return Ok(None) };
         self.state.memory.free(launch.arguments, &[Owner::Constant])?;
         self.state.races.iter_mut().for_each(|races| races.end_launch(id));
         self.state.host = HostView::default();
+        if let Some(found) = launch.heap_shortfall(self.gpu) {
+            self.heap_shortfalls.entry(found.kernel.clone()).or_insert(found);
+        }
         Ok(Some(launch.into()))
     }
 
@@ -214,10 +232,8 @@ impl Device {
 
     /// The teams may be waiting for some that a real GPU would be running by now.
     fn admit_more_teams(&mut self) -> bool {
-        let Gpu { compute_units, threads_per_unit, .. } = self.gpu;
         for (launch, _) in self.launches.values_mut() {
-            let per_unit = (threads_per_unit / launch.threads()).min(MAX_TEAMS_PER_UNIT);
-            launch.residency = (launch.residency * 4).min((compute_units * per_unit).into());
+            launch.residency = (launch.residency * 4).min(launch.capacity(self.gpu));
         }
         let changes = self.state.changes;
         self.start_teams();

@@ -1,5 +1,5 @@
 //! The functions that NVIDIA's driver gives device code: `malloc`, `free`, `vprintf` and `assert`;
-//! and a runtime's notes about its own heap.
+//! and a runtime's notes about its own heap and its traps.
 
 use super::{
     memory::Owner,
@@ -12,7 +12,7 @@ use crate::{
     lanes::{Row, lanes},
 };
 
-/// A function that NVIDIA's driver supplies, or a runtime's note about its own heap.
+/// A function that NVIDIA's driver supplies, or a runtime's note.
 #[derive(Clone, Copy)]
 pub enum Service {
     Malloc,
@@ -21,6 +21,7 @@ pub enum Service {
     AssertFail,
     Allocated,
     Released,
+    Fatal,
 }
 
 /// The memory that one lane sees.
@@ -61,13 +62,24 @@ impl Turn<'_> {
             Service::Malloc => Ok(heap.allocate(values[0], 16, Owner::Heap, None).unwrap_or(0)),
             Service::Free if values[0] == 0 => Ok(0),
             Service::Free => heap.free(values[0], &[Owner::Heap]).map(|()| 0),
-            Service::Allocated => heap.announce_block(values[0], values[1]).map(|()| 0),
-            Service::Released => heap.release_block(values[0]).map(|()| 0),
+            Service::Allocated => {
+                self.launch.heap_bytes = heap.announce_block(values[0], values[1])?;
+                self.warp.heap.allocate(values[1]);
+                Ok(0)
+            }
+            Service::Released => {
+                self.warp.heap.release(heap.release_block(values[0])?);
+                Ok(0)
+            }
             Service::Printf => {
                 let (text, count) =
                     printf::format(&mut LaneMemory(self, by, lane), values[0], values[1])?;
                 self.launch.output.extend(text);
                 Ok(count)
+            }
+            Service::Fatal => {
+                let text = LaneMemory(self, by, lane).text(values[0], usize::MAX)?;
+                Err(Fault::new(FaultKind::Trap, String::from_utf8_lossy(&text).trim_end()))
             }
             Service::AssertFail => {
                 let mut memory = LaneMemory(self, by, lane);

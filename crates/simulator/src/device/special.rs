@@ -43,7 +43,7 @@ impl Turn<'_> {
             Special::Warp => self.warp.index as u64,
             Special::ActiveLanes => mask,
             Special::Launch => launch.id,
-            Special::Clock => self.device.clock,
+            Special::Clock => self.device.clock + self.device.waited,
             Special::Arguments => launch.arguments,
             Special::ImplicitArguments => {
                 launch.arguments + launch.request.kernel.argument_bytes.next_multiple_of(8)

@@ -5,6 +5,7 @@ use std::io;
 use targets::{Arch, Capabilities};
 
 use super::{
+    heap_use::WarpHeap,
     host_view::HostView,
     livelock::{Period, Watch},
     memory::{GlobalMemory, PrivateMemory, SharedMemory},
@@ -19,6 +20,8 @@ pub struct DeviceState {
     /// Whether a warp's lanes cannot run while others of it wait or spin.
     pub lockstep: bool,
     pub clock: u64,
+    /// The real time, in nanoseconds, that warps have spent waiting for a host that does not answer.
+    pub waited: u64,
     /// Goes up whenever something happens that could end a spin.
     pub changes: u64,
     pub watch: Option<Period>,
@@ -35,6 +38,7 @@ impl DeviceState {
             warp_size,
             lockstep: arch.runs_in_lockstep(),
             clock: 0,
+            waited: 0,
             changes: 0,
             watch: None,
             races: check_races.then(|| RaceChecker::new(warp_size)),
@@ -56,5 +60,6 @@ pub struct WarpContext {
     /// The address in host memory that it polled last, and how many times in a row.
     pub host_polls: (u64, u32),
     pub watch: Watch,
+    pub heap: WarpHeap,
     pub clocks: Option<WarpClocks>,
 }

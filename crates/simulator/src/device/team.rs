@@ -2,6 +2,7 @@
 
 use super::{
     executor::{Executor, WarpState},
+    heap_use::WarpHeap,
     launch::Launch,
     livelock::{Period, Watch},
     memory::PrivateMemory,
@@ -55,8 +56,8 @@ impl Team {
             let mut private = spare.pop().unwrap_or_default();
             private.reset(width);
             let clocks = device.races.as_mut().map(|it| it.start_warp(launch.id, team, index));
-            let watch = Watch::default();
-            let context = WarpContext { index, private, host_polls: (0, 0), watch, clocks };
+            let (watch, heap) = (Watch::default(), WarpHeap::default());
+            let context = WarpContext { index, private, host_polls: (0, 0), watch, heap, clocks };
             let lanes = low_bits((launch.threads() - first_thread).min(width as u32));
             Warp { context, state: executor.start_warp(launch, lanes), status: Status::Ready }
         };

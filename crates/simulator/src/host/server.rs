@@ -12,7 +12,7 @@ use targets::Arch;
 
 use super::requests::{Answer, Context};
 use crate::{
-    device::{Ending, Progress},
+    device::{Ending, HeapShortfall, Progress},
     error::Error,
     options::Options,
     protocol::{Reply, Request},
@@ -102,6 +102,10 @@ impl Server {
         self.context.has_modules()
     }
 
+    pub fn heap_shortfalls(&self) -> Vec<HeapShortfall> {
+        self.context.device.heap_shortfalls()
+    }
+
     pub fn statistics(&self) -> Statistics {
         let kernels = self.totals.values().cloned().collect();
         Statistics { version: Statistics::VERSION, architecture: self.arch.to_string(), kernels }
@@ -114,6 +118,7 @@ impl Server {
                 self.gather()?;
                 continue;
             }
+            let start = Instant::now();
             match self.context.device.run()? {
                 Progress::Paused => {}
                 Progress::Ended(Ending { launch_id, statistics, output }) => {
@@ -140,6 +145,10 @@ impl Server {
                         return Err(fault.into());
                     }
                 }
+            }
+            // A runtime that bounds its wait for the host has to see that time go by.
+            if self.context.device.host().is_unanswered() {
+                self.context.device.pass_time(start.elapsed());
             }
             while let Ok(event) = self.events.try_recv() {
                 self.handle(event)?;

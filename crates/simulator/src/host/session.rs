@@ -18,7 +18,8 @@ use std::{
 
 use super::server::{Event, Server};
 use crate::{
-    error::Error, options::Options, protocol::SOCKET_VARIABLE, statistics::Statistics, wire,
+    device::HeapShortfall, error::Error, options::Options, protocol::SOCKET_VARIABLE,
+    statistics::Statistics, wire,
 };
 
 const STAND_IN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/stand-in.so"));
@@ -29,6 +30,7 @@ pub struct Run {
     pub result: Result<ExitStatus, Error>,
     /// What ran, up to any fault.
     pub statistics: Statistics,
+    pub heap_shortfalls: Vec<HeapShortfall>,
 }
 
 /// Runs a command, which may be an offload program or a script that starts some.
@@ -70,7 +72,7 @@ pub fn run(mut command: Command, options: &Options) -> Result<Run, Error> {
     });
     // A connection that says nothing ends the listener.
     _ = UnixStream::connect(socket);
-    Ok(Run { result, statistics })
+    Ok(Run { result, statistics, heap_shortfalls: server.heap_shortfalls() })
 }
 
 fn install_drivers(folder: &Path, command: &mut Command) -> io::Result<()> {

@@ -97,6 +97,8 @@ pub enum Op {
         at: Address,
         value: Slot,
         function: Function,
+        /// What it does to global memory, which may differ.
+        on_global: Function,
         atomicity: Atomicity,
     },
     /// Yields the old value, then whether it was the expected one.

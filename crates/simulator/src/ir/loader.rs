@@ -100,6 +100,7 @@ impl Loader {
                 argument_bytes,
                 shared: shared.clone(),
                 fixed_shared_bytes: function.fixed_shared_bytes,
+                fixed_teams: function.fixed_teams,
                 source: code.clone(),
             }));
             entries.push(Entry { routine, parameters, lds_kernel_id: function.lds_kernel_id });

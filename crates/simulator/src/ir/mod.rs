@@ -11,7 +11,7 @@ mod structors;
 mod unsupported;
 
 pub use self::{
-    image::{EMBED_FLAGS, EMBED_LINK_FLAGS},
+    image::{EMBED_FLAGS, EMBED_LINK_FLAGS, embedded_ir},
     loader::{LoadError, Loader},
     unsupported::Unsupported,
 };

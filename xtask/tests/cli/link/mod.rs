@@ -2,6 +2,7 @@
 
 mod cc;
 mod inputs;
+mod limits;
 mod refusals;
 mod rewrites;
 mod settings;

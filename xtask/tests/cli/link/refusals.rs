@@ -133,3 +133,27 @@ fn no_function_uses_a_copy_of_the_runtime_that_its_kernel_has_not_set_up() {
     compile(stock(), "-O2", &caller);
     assert_refused(link(), &["kernel_that_calls.o is machine code", "`own_index`"]);
 }
+
+#[test]
+fn an_allocate_directive_that_clang_ignores_gets_a_warning() {
+    let project = Project::new();
+    for flags in [&["-DALLOCATE", "-c"][..], &["-DALLOCATE"]] {
+        let build = project.cc("gfx90a", &[]).arg(fixture("constructs.cpp")).args(flags);
+        let said = stderr(&build.assert().success());
+        assert!(
+            said.contains("constructs.cpp:29: on a GPU clang 22 ignores the alignment"),
+            "{said}"
+        );
+    }
+}
+
+#[test]
+fn rdna_refuses_wide_waves_only_where_lanes_exchange_values() {
+    let project = Project::new();
+    let build = |source| {
+        let flags = ["-lm", "-Xarch_device", "-mwavefrontsize64"];
+        project.cc("gfx1100", &[]).arg(super::kernel(source)).args(flags)
+    };
+    assert_refused(build("dot.c"), &["the kernel at line", "leave out -mwavefrontsize64"]);
+    build("saxpy.c").assert().success();
+}

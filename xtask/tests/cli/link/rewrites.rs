@@ -80,3 +80,28 @@ fn copyprivate_has_no_limit_once_the_size_is_known() {
     assert_eq!(build(&project, "gfx90a", "copyprivate.c", "-O3", &off)("copyprivate-sizes"), 0);
     project.simulate("gfx90a").failure();
 }
+
+#[test]
+fn cc_and_report_say_why_a_rewrite_does_not_apply() {
+    let project = Project::new();
+    let build = project.cc("gfx90a", &[]).arg(fixture("schedules.c")).arg("-lm").assert().success();
+    let report =
+        crate::support::devicertl().arg("report").arg(project.path("a.out")).assert().success();
+    let reason =
+        regex_lite::Regex::new(r"single-pass-distribute, main:\d+, the loop has a dist_schedule")
+            .unwrap();
+    for said in [stderr(&build), String::from_utf8_lossy(&report.get_output().stdout).into()] {
+        assert!(reason.is_match(&said), "{said}");
+    }
+}
+
+#[test]
+fn clang_still_runs_the_passes_that_a_flag_asks_for() {
+    let project = Project::new();
+    let is_deferred = |flags| {
+        let bitcode = project.device_bitcode("gfx90a", &kernel("saxpy.c"), flags);
+        let text = super::llvm_tool("llvm-dis").arg(bitcode).args(["-o", "-"]).assert().success();
+        String::from_utf8_lossy(&text.get_output().stdout).contains("devicertl-deferred")
+    };
+    assert!(is_deferred(&[]) && !is_deferred(&["-finstrument-functions"]));
+}

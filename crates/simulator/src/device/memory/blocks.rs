@@ -33,9 +33,10 @@ impl Blocks {
         self.0.insert(start, Block { bytes, is_live: true, unwritten_header: HEADER_BYTES });
     }
 
-    /// Returns whether a live block started there.
-    pub fn release(&mut self, start: u64) -> bool {
-        self.0.get_mut(&start).is_some_and(|block| std::mem::take(&mut block.is_live))
+    /// Returns the size of the block, if a live one started there.
+    pub fn release(&mut self, start: u64) -> Option<u64> {
+        let block = self.0.get_mut(&start)?;
+        std::mem::take(&mut block.is_live).then_some(block.bytes)
     }
 
     /// The start and the size of the block that is nearest to an address.
@@ -71,7 +72,7 @@ fn a_released_header_stays_readable_beside_a_new_block() {
     let mut blocks = Blocks::default();
     blocks.allocate(16, 16);
     blocks.allocate(48, 16);
-    assert!(blocks.release(48));
+    assert_eq!(blocks.release(48), Some(16));
     blocks.allocate(80, 16);
     assert_eq!(blocks.check(32, 4, Action::Read), Ok(()));
     assert_eq!(blocks.check(48, 4, Action::Read), Err(FaultKind::UseAfterFree));

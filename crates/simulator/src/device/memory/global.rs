@@ -133,8 +133,8 @@ impl GlobalMemory {
         Ok(())
     }
 
-    /// A runtime says that it hands out a block of its own heap.
-    pub fn announce_block(&mut self, start: u64, bytes: u64) -> Outcome {
+    /// A runtime says that it hands out a block of its own heap. Returns the size of that heap.
+    pub fn announce_block(&mut self, start: u64, bytes: u64) -> Outcome<u64> {
         let is_inside = |&index: &usize| self.allocations[index].span.holds(start, bytes);
         let Some(index) = self.nearest(start).filter(is_inside) else {
             let detail =
@@ -144,13 +144,14 @@ impl GlobalMemory {
         self.allocations[index].blocks.get_or_insert_default().allocate(start, bytes);
         self.arena.fill(start, bytes, GARBAGE);
         self.recent = Default::default();
-        Ok(())
+        Ok(self.allocations[index].span.bytes)
     }
 
-    pub fn release_block(&mut self, start: u64) -> Outcome {
+    /// Returns the size of the block.
+    pub fn release_block(&mut self, start: u64) -> Outcome<u64> {
         let blocks = self.nearest(start).and_then(|index| self.allocations[index].blocks.as_mut());
-        if blocks.is_some_and(|blocks| blocks.release(start)) {
-            return Ok(());
+        if let Some(bytes) = blocks.and_then(|blocks| blocks.release(start)) {
+            return Ok(bytes);
         }
         let detail = format!("no live block starts at {}", self.describe(start));
         Err(Fault::new(FaultKind::InvalidFree, detail))

@@ -107,6 +107,7 @@ impl Decoder<'_> {
         let notes = [
             ("devicertl: allocated", 2, Service::Allocated),
             ("devicertl: released", 1, Service::Released),
+            ("devicertl: fatal", 1, Service::Fatal),
         ];
         let note = notes
             .iter()

@@ -5,7 +5,7 @@ use super::{
     types::{Leaf, Types},
 };
 use crate::{
-    arithmetic::Operator,
+    arithmetic::{self, FloatOp, Operator},
     device::{Atomicity, Ordering, memory::PRIVATE_WINDOW},
     ir::{
         code::{Address, Op, Slot},
@@ -138,10 +138,15 @@ impl Decoder<'_> {
     ) -> Decoded<()> {
         let (start, ty) = (self.address(operands[0])?, operands[1].ty);
         let function = self.constants.function(operator, ty, ty)?;
+        let scalar = self.program.scalar(ty)?;
+        let flushes = operator == FloatOp::FAdd.into()
+            && self.constants.arch.capabilities().float_atomics_flush;
+        let on_global = flushes.then(|| arithmetic::flushing(operator, scalar, scalar)).flatten();
+        let on_global = on_global.unwrap_or(function.clone());
         let parts = self.slots(operands[1])?.into_iter().zip(self.addresses(start, ty)?);
         for (index, (value, at)) in parts.enumerate() {
-            let function = function.clone();
-            self.emit(Op::AtomicRmw { to: to.plus(index), at, value, function, atomicity });
+            let (to, function, on_global) = (to.plus(index), function.clone(), on_global.clone());
+            self.emit(Op::AtomicRmw { to, at, value, function, on_global, atomicity });
         }
         Ok(())
     }

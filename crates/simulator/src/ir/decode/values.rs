@@ -47,7 +47,12 @@ impl Decoder<'_> {
     ) -> Decoded<()> {
         let (source, result) = (self.program.scalar(from_ty)?, self.program.scalar(ty)?);
         if source.limbs() == 1 && result.limbs() == 1 {
-            self.compute(to, &from.concat(), self.constants.function(operator, from_ty, ty)?);
+            let flushing = || arithmetic::flushing(operator, source, result);
+            let function = match self.function.flushes_floats.then(flushing).flatten() {
+                Some(function) => function,
+                None => self.constants.function(operator, from_ty, ty)?,
+            };
+            self.compute(to, &from.concat(), function);
             return Ok(());
         }
         let general = arithmetic::general(operator, source, result)

@@ -79,9 +79,10 @@ impl<'a> Stepper<'a> {
                 let (from, at) = (self.row(from), self.addresses(at));
                 self.write(counted, |turn, by| turn.store(by, from, at, atomicity))?;
             }
-            Op::AtomicRmw { to, at, value, ref function, atomicity } => {
-                let (to, value) = (self.row(to), self.row(value));
+            Op::AtomicRmw { to, at, value, ref function, ref on_global, atomicity } => {
+                let (to, value, addresses) = (self.row(to), self.row(value), self.addresses(at));
                 self.update(at, atomicity, atomicity.ordering, counted, |lane, old| {
+                    let function = if addresses.is_global(lane) { on_global } else { function };
                     to[lane].set(old);
                     Some(function.one([old, value[lane].get(), 0]))
                 })?;

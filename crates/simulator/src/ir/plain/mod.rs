@@ -106,6 +106,9 @@ pub struct Function {
     pub is_variadic: bool,
     /// Whether it promises OpenMPOpt that a whole team calls it together.
     pub is_aligned_barrier: bool,
+    pub flushes_floats: bool,
+    /// The constant of a kernel's `num_teams` clause.
+    pub fixed_teams: Option<u64>,
     /// AMDGPU: the bytes of a kernel's shared memory that have fixed addresses.
     pub fixed_shared_bytes: u64,
     /// AMDGPU: the kernel's row in the table of shared variables.

@@ -93,6 +93,10 @@ impl<'m> Reader<'m> {
             is_variadic: function.value_type().signature().is_some_and(|it| it.is_variadic),
             is_aligned_barrier: (function.string_attribute("llvm.assume"))
                 .is_some_and(|list| list.split(',').any(|name| name == "ompx_aligned_barrier")),
+            flushes_floats: function.flushes_floats(),
+            fixed_teams: (function.string_attribute("omp_target_num_teams"))
+                .and_then(|count| count.parse().ok())
+                .filter(|&count| count > 1),
             fixed_shared_bytes: fixed_shared_bytes
                 .and_then(|range| range.split(',').next()?.parse().ok())
                 .unwrap_or(0),

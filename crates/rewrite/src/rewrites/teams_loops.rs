@@ -1,0 +1,121 @@
+//! For a `teams loop` that is written apart from its `target`, clang makes an SPMD kernel and deals the
+//! teams chunks of one iteration a thread, but starts no region. Every thread then runs the first
+//! iteration of each chunk, and none runs the rest.
+//!
+//! The kernel becomes a generic one with chunks of one iteration, as the combined `target teams loop` is
+//! when its body has a call.
+
+use std::collections::HashSet;
+
+use abi::{entry, environment::ExecutionMode};
+use llvm::ir::{Editor, Function, Ir, Linkage, Opcode, Slot, Value, ValueKind};
+
+use crate::{
+    analysis::{CallGraph, without_resizing},
+    openmp::{
+        calls::{DistributeStaticInit, Parallel},
+        kernel::KernelEnvironment,
+    },
+    pass::{Pass, Phase, Rewrite},
+    remark::Reason,
+};
+
+pub const REWRITE: Rewrite = Rewrite {
+    name: "teams-loops",
+    summary: "Have each iteration of a `teams loop` inside a separate `target` run once.",
+    without: "Some iterations run in every thread of a team, and the others not at all.",
+    phase: Phase::AsCompiled,
+    run,
+};
+
+fn run(pass: &mut Pass<'_, '_>) {
+    let (ir, graph) = (pass.ir, CallGraph::of(*pass.ir));
+    for site in DistributeStaticInit::all(*ir) {
+        let mut callers = graph.reaching(site.call.function()).into_iter();
+        let environment = callers.find_map(|function| KernelEnvironment::of(*ir, function));
+        let is_for_threads = without_resizing(site.chunk).is_call_to(entry::HARDWARE_NUM_THREADS);
+        if let Some(environment) = environment.filter(|it| it.mode() == ExecutionMode::SPMD)
+            && is_for_threads
+            && !Parallel::all_in(site.call.function())
+                .into_iter()
+                .any(|it| takes_bounds(*ir, it, site))
+        {
+            pass.attempt(site.call, |_| make_generic(ir, site, environment));
+        }
+    }
+}
+
+/// The region of a combined loop has the chunk's lower bound as its first capture.
+fn takes_bounds<'m>(ir: Ir<'m>, parallel: Parallel<'m>, site: DistributeStaticInit<'m>) -> bool {
+    let list = ir.place(parallel.captures);
+    let stores = list
+        .base
+        .accesses()
+        .into_iter()
+        .filter(|it| it.is(Opcode::Store) && ir.place(it.operand(1)) == list);
+    let (mut pending, mut seen) =
+        (Vec::from_iter(stores.map(|store| store.operand(0))), HashSet::new());
+    while let Some(value) = pending.pop() {
+        if value.is(Opcode::Load) {
+            if ir.place(value.operand(0)) == ir.place(site.lower) {
+                return true;
+            }
+        } else if value.is_instruction() && seen.insert(value) {
+            pending.extend(value.operands());
+        }
+    }
+    false
+}
+
+fn make_generic<'m>(
+    ir: Editor<'m>,
+    site: DistributeStaticInit<'m>,
+    environment: KernelEnvironment<'m>,
+) -> Result<(), Reason> {
+    let mut parallels = Parallel::all_in(site.call.function());
+    parallels.retain(|it| it.wrapper.kind() == ValueKind::Zero);
+    let regions: Option<Vec<_>> = parallels.iter().map(|it| it.region.as_function()).collect();
+    let refusal =
+        "clang 22 compiles this `teams loop` wrongly; write `target teams loop` as one directive";
+    let regions = regions.ok_or(Reason::refusal(refusal))?;
+
+    for (parallel, region) in parallels.into_iter().zip(regions) {
+        ir.set_operand(parallel.call, entry::Parallel::POSITIONS.wrapper, *wrapper(ir, region));
+    }
+    ir.set_operand(
+        site.call,
+        entry::DistributeStaticInit::POSITIONS.chunk,
+        site.chunk.ty().constant(1),
+    );
+    environment.make_generic(ir);
+    Ok(())
+}
+
+/// What a worker of a generic kernel calls: it fetches the captures, and runs `region`.
+fn wrapper<'m>(ir: Editor<'m>, region: Function<'m>) -> Function<'m> {
+    let (int, pointer) = (ir.int(32), ir.pointer());
+    let wrapper = ir.add_function(
+        &format!("{}_wrapper", region.name()),
+        ir.void().function(&[ir.int(16), int]),
+    );
+    ir.set_linkage(*wrapper, Linkage::Internal);
+    ir.add_attribute(*wrapper, Slot::Whole, "convergent");
+    ir.add_attribute(*wrapper, Slot::Parameter(0), "zeroext");
+    for key in ["target-cpu", "target-features"] {
+        region.string_attribute(key).inspect(|value| ir.set_string_attribute(wrapper, key, value));
+    }
+    let builder = ir.at_end(ir.append_block(wrapper));
+    let [thread, zero, list] =
+        [int, int, pointer].map(|ty| builder.alloca(ty)).map(|it| builder.flatten(it));
+    builder.store(wrapper.parameters()[1], thread);
+    builder.store(int.constant(0), zero);
+    builder.call(entry::GET_SHARED_VARIABLES, ir.void(), &[list]);
+    let list = builder.load(pointer, list);
+    let captures = region.parameters().into_iter().skip(2).zip(0..).map(|(parameter, index)| {
+        builder.load(parameter.ty(), builder.element(pointer, list, int.constant(index)))
+    });
+    let arguments: Vec<Value<'m>> = [thread, zero].into_iter().chain(captures).collect();
+    builder.call(&region.name(), ir.void(), &arguments);
+    builder.return_void();
+    wrapper
+}

@@ -1,0 +1,6 @@
+#include <stdio.h>
+
+void greet(void) {
+#pragma omp target
+  printf("from the library\n");
+}
