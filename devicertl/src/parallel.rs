@@ -140,6 +140,9 @@ unsafe fn hand_to_workers(region: &Region, size: u32) {
         team::set_outermost(Team::Partial);
     }
     sequence::reset();
+    // Workaround(generic-hand-off): where OpenMPOpt still takes a worker's load for the whole block's,
+    // it keeps only the stores that can lead there. This call could lead anywhere.
+    arch::opaque_call();
     // The workers start at the first barrier and are done at the second.
     arch::block_barrier();
     arch::block_barrier();

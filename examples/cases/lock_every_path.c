@@ -88,6 +88,10 @@ NOT_INLINED void kept_by_a_helper(struct bank *b, int me) {
 
 // The consumers come first in each warp, so they must let go of their turn between looks.
 NOT_INLINED void waiting_for_a_neighbour(struct bank *b, int me) {
+#if __CUDA_ARCH__ >= 700
+  // No turns are taken here, and a lock is not fair.
+  return spinning(b, me);
+#endif
   for (volatile int is_done = 0, wanted = 1; !is_done;) {
     if (wanted) omp_set_lock(b->locks);
     if (me % 2) b->queued++, is_done = 1;

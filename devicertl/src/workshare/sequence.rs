@@ -91,7 +91,7 @@ fn reach(number: u8, inside: u32, describe: impl FnOnce()) {
                 break;
             }
         } else if found & BEING_DESCRIBED == 0 && found.wrapping_sub(start) as i32 >= 0 {
-            return;
+            return atomic::acquire_team();
         }
         arch::pause();
     }
