@@ -1,5 +1,6 @@
 // A shared library prints from the device, and the program's own image has a critical section.
 // with: printing_library.c:shared
+// skip O0-stock: nothing then deletes the unused RPC client, as with LLVM's runtime
 // prints: from the library
 #include "check.h"
 

@@ -1,9 +1,9 @@
-//! Which settings each command can honour. One that it cannot is an error, never ignored.
+//! Which settings each command can honour. None is ignored in silence.
 
 use pipeline_config::{Origin, Plan, Setting, Stage};
 use serde_json::{Value, json};
 
-use crate::{Error, Result, RuntimeDir, manifest::Manifest};
+use crate::{Error, Observer, Result, RuntimeDir, manifest::Manifest};
 
 /// The one setting of the runtime that a link can change.
 const HEAP_BYTES: &str = "runtime.heap-bytes";
@@ -17,12 +17,13 @@ pub(crate) fn of_runtime(plan: &Plan) -> Value {
     json!({ "runtime": runtime, "compile": plan.compile, "optimize": plan.optimize, "export": plan.export })
 }
 
-/// For a command that links nothing. A file may hold the link's settings too, for other commands.
-pub fn check_without_link(plan: &Plan, fix: &str) -> Result<()> {
-    let mut given = plan.entries().iter().filter(|it| it.origin == Origin::CommandLine);
-    match given.find(|setting| is_for_link(setting)) {
-        Some(it) => Err(refusal(it, "applies only when a program is linked".into(), fix.into())),
-        None => Ok(()),
+/// For a command that links nothing, and whose result is the same whatever the link's settings. A file
+/// may hold those too, for other commands.
+pub fn mention_unused(plan: &Plan, fix: &str, observer: Observer<'_>) {
+    for setting in
+        plan.entries().iter().filter(|it| it.origin == Origin::CommandLine && is_for_link(it))
+    {
+        observer.warn(format!("`{}` does not change the runtime; {fix}", setting.name()));
     }
 }
 

@@ -66,6 +66,20 @@ impl<'c> Module<'c> {
         self.raw.get_flag(name).is_some()
     }
 
+    /// The compilers that made it, as in `flang version 22.1.8`.
+    pub fn producers(&self) -> Vec<String> {
+        let nodes = self.raw.get_global_metadata("llvm.ident");
+        let operands = nodes.into_iter().flat_map(|node| node.get_node_values()).flatten();
+        let texts = operands.filter(|it| it.is_metadata_value()).filter_map(|it| {
+            Some(String::from_utf8_lossy(it.into_metadata_value().get_string_value()?).into_owned())
+        });
+        texts.collect()
+    }
+
+    pub fn has_debug_information(&self) -> bool {
+        self.raw.get_global_metadata_size("llvm.dbg.cu") > 0
+    }
+
     /// Renames the module, whose own name may hold a path.
     pub fn rename(&mut self, name: &str) {
         self.raw.set_name(name);

@@ -1,11 +1,12 @@
 //! Rewrites of a program's device code, made before the runtime is linked in.
 //!
-//! Each matches what clang 22 emits, and leaves alone whatever it cannot prove. [`ALL`] lists them,
+//! Each matches what clang 22 or flang 22 emits, and leaves alone whatever it cannot prove. [`ALL`] lists them,
 //! and their settings and their manual follow from that list.
 #![forbid(unsafe_code)]
 
 pub mod analysis;
 mod blocks;
+pub mod flang;
 mod openmp;
 mod pass;
 mod remark;

@@ -21,13 +21,20 @@ pub struct Rewrite {
     pub(crate) run: fn(&mut Pass<'_, '_>),
 }
 
-/// `cc` leaves the optimization of each source to the link stage, which does it between the two.
+/// `cc` leaves the optimization of each source to the link stage, which does it before the last.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Phase {
+    /// The code is as flang emitted it, with a function for each construct. Those that are not
+    /// regions are then inlined.
+    Outlined,
     /// The code is as clang emitted it, unless another command compiled and optimized it.
     AsCompiled,
     /// The code is as it would be in an object, at its own level of optimization.
     Optimized,
+}
+
+impl Phase {
+    pub const ALL: [Self; 3] = [Self::Outlined, Self::AsCompiled, Self::Optimized];
 }
 
 /// What a program is being linked for, and with.

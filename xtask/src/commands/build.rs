@@ -58,7 +58,11 @@ pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
     let start = Instant::now();
     let mut plan = args.pipeline.plan()?;
     plan.add_sources(args.sources);
-    settings::check_without_link(&plan, "give it to `devicertl cc` or `devicertl link`")?;
+    settings::mention_unused(
+        &plan,
+        "give it to `cc` or `link`",
+        Observer(&|event| ui.observe(event)),
+    );
     let folder = RuntimeDir::or_default(args.out_dir.as_deref())?;
     let request = Request {
         plan: &plan,

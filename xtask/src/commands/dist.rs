@@ -55,7 +55,7 @@ pub fn run(args: Args, mut cli: clap::Command, ui: &Ui) -> anyhow::Result<ExitCo
     let folder = &RuntimeDir::new(args.runtime.clone().unwrap_or(scratch.path().join("runtime")));
     if args.runtime.is_none() {
         let plan = args.pipeline.plan()?;
-        settings::check_without_link(&plan, "give it to `devicertl cc` or `devicertl link`")?;
+        settings::mention_unused(&plan, "give it to `cc` or `link`", observer);
         build::build(&Request::new(&plan, folder), observer)?;
     }
     let package = Package::read(folder, Vendors::default())?;

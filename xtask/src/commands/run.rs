@@ -12,7 +12,9 @@ use anyhow::{Context, bail, ensure};
 use driver::{
     Observer, build,
     compiler::{Compiler, Language},
+    link::hook::Hook,
     process::exit_code,
+    toolchain,
 };
 use simulator::{FAULT_STATUS, KernelStatistics, Options, Run, Statistics};
 use targets::Arch;
@@ -100,7 +102,7 @@ pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
     })
 }
 
-/// Builds the source with stock clang or flang, and returns the program.
+/// Builds the source and returns the program. Fortran needs the link stage, and C and C++ go without.
 fn compile(args: &Args, language: Language, folder: &Path, ui: &Ui) -> anyhow::Result<PathBuf> {
     let mut flags = vec!["-O2".to_owned()];
     for text in &args.cflags {
@@ -110,7 +112,12 @@ fn compile(args: &Args, language: Language, folder: &Path, ui: &Ui) -> anyhow::R
     flags.push("-lm".into());
     let (compiler, observer) = (Compiler::find(language)?, Observer(&|event| ui.observe(event)));
     let runtime = build::runtime_for(args.arch.family, args.runtime.as_deref(), observer)?;
-    let compiler = compiler.with_folder(&runtime, args.arch.family).for_arch(args.arch);
+    let compiler = if language == Language::Fortran && runtime.flang_config().is_file() {
+        compiler.with_link_stage(Hook::new(&runtime), &toolchain::own_path()?)?
+    } else {
+        compiler.with_folder(&runtime, args.arch.family)
+    };
+    let compiler = compiler.for_arch(args.arch);
     let program = folder.join("program");
     compiler.keeping_ir().build(slice::from_ref(&args.input), &flags, &program, observer)?;
     Ok(program)

@@ -18,7 +18,7 @@ fn the_first_screen_ends_in_a_program_that_passes() {
     let folder = tempfile::tempdir().unwrap();
     let (bin, checkout) = (folder.path().join("bin"), folder.path().join("checkout"));
     [&bin, &checkout].iter().for_each(|path| fs::create_dir(path).unwrap());
-    for name in ["devicertl", "targets", "examples"] {
+    for name in ["crates", "devicertl", "targets", "examples"] {
         symlink(root().join(name), checkout.join(name)).unwrap();
     }
     // `cargo xtask` is the binary under test, and it installs nothing.

@@ -73,14 +73,13 @@ impl FileTest {
 
     pub fn run(&self, shows_ir: bool) -> Result<(), Failed> {
         let context = llvm::Context::new();
-        let mut module = context.parse("the test", &self.ir()?)?;
+        let module = context.parse("the test", &self.ir()?)?;
+        let mut module = driver::link::adopt_fortran(&context, module, self.arch.family)?;
         let target = self.target()?;
         let earlier =
             Vec::from_iter(comments(&self.source, "after").flat_map(str::split_whitespace));
-        for phase in [Phase::AsCompiled, Phase::Optimized] {
-            if phase == Phase::Optimized && self.rewrite.phase == phase {
-                self.optimize(&mut module)?;
-            }
+        for phase in Phase::ALL.into_iter().filter(|&phase| phase <= self.rewrite.phase) {
+            self.prepare_for(phase, &mut module)?;
             for rewrite in
                 rewrite::ALL.iter().filter(|it| it.phase == phase && earlier.contains(&it.name))
             {
@@ -117,12 +116,12 @@ impl FileTest {
         }
     }
 
-    fn optimize(&self, module: &mut llvm::Module<'_>) -> Result<(), Failed> {
+    fn prepare_for(&self, phase: Phase, module: &mut llvm::Module<'_>) -> Result<(), Failed> {
         // The flags that it sets are the whole process's.
         static LLVM_FLAGS: Mutex<()> = Mutex::new(());
         let _held = LLVM_FLAGS.lock();
         let machine = llvm::Machine::new(self.arch.family.triple(), self.arch.name, "", Level::O3)?;
-        Ok(driver::link::optimize_deferred(module, &machine, Level::O3, false)?)
+        Ok(driver::link::prepare_for(phase, module, &machine, Level::O3, false)?)
     }
 
     fn ir(&self) -> Result<Vec<u8>, Failed> {

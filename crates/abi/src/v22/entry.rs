@@ -11,6 +11,7 @@ pub const TARGET_DEINIT: &str = "__kmpc_target_deinit";
 pub const GLOBAL_THREAD_NUM: &str = "__kmpc_global_thread_num";
 pub const HARDWARE_THREAD_ID: &str = "__kmpc_get_hardware_thread_id_in_block";
 pub const HARDWARE_NUM_THREADS: &str = "__kmpc_get_hardware_num_threads_in_block";
+pub const ORDERED: &str = "__kmpc_ordered";
 pub const BARRIER: &str = "__kmpc_barrier";
 pub const ALIGNED_BARRIER: &str = "__kmpc_barrier_simple_spmd";
 pub const FOR_STATIC_FINI: &str = "__kmpc_for_static_fini";
@@ -21,6 +22,8 @@ pub const SHUFFLE_64: &str = "__kmpc_shuffle_int64";
 pub const ACTIVE_LANES: &str = "__kmpc_warp_active_thread_mask";
 /// What a use of a `threadprivate` variable calls. No device runtime has it.
 pub const THREADPRIVATE: &str = "__kmpc_threadprivate_cached";
+/// What `allocate` calls, without and with an alignment.
+pub const ALLOCATE: [&str; 2] = ["__kmpc_alloc", "__kmpc_aligned_alloc"];
 pub const GET_SHARED_VARIABLES: &str = "__kmpc_get_shared_variables";
 pub const INDIRECT_CALL_LOOKUP: &str = "__llvm_omp_indirect_call_lookup";
 /// Ours: `__kmpc_copyprivate` with one more argument, a table of each variable's size.
@@ -76,6 +79,30 @@ calls! {
         "__kmpc_dispatch_next_8",
         "__kmpc_dispatch_next_8u",
     ] { location, thread, last, lower, upper, stride }
+
+    /// flang's `do`. The runtime calls `body` with each iteration's number and `captures`.
+    ForLoop = [
+        "__kmpc_for_static_loop_4",
+        "__kmpc_for_static_loop_4u",
+        "__kmpc_for_static_loop_8",
+        "__kmpc_for_static_loop_8u",
+    ] { location, body, captures, trips, threads, chunk, one_trip_each }
+
+    /// As [`ForLoop`], for `distribute`.
+    DistributeLoop = [
+        "__kmpc_distribute_static_loop_4",
+        "__kmpc_distribute_static_loop_4u",
+        "__kmpc_distribute_static_loop_8",
+        "__kmpc_distribute_static_loop_8u",
+    ] { location, body, captures, trips, chunk, one_trip_each }
+
+    /// As [`ForLoop`], for `distribute parallel do`.
+    DistributeForLoop = [
+        "__kmpc_distribute_for_static_loop_4",
+        "__kmpc_distribute_for_static_loop_4u",
+        "__kmpc_distribute_for_static_loop_8",
+        "__kmpc_distribute_for_static_loop_8u",
+    ] { location, body, captures, trips, threads, team_chunk, thread_chunk, one_trip_each }
 
     /// A reduction among the threads of a team. It returns 1 in the thread that holds the result.
     ParallelReduce = ["__kmpc_nvptx_parallel_reduce_nowait_v2"] {

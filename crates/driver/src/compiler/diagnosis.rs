@@ -37,7 +37,6 @@ const DEVICE_IR: [&str; 9] = [
     "-ferror-limit=0",
     "-fno-color-diagnostics",
 ];
-const ALLOCATORS: [&str; 2] = ["__kmpc_alloc", "__kmpc_aligned_alloc"];
 const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 
 impl Compiler {
@@ -94,7 +93,7 @@ impl Compiler {
             let bytes = read_if_regular(&output);
             let file = object::File::parse(&*bytes).ok();
             let symbols = file.iter().flat_map(|it| it.symbols().chain(it.dynamic_symbols()));
-            symbols.filter_map(|it| it.name().ok()).any(|name| ALLOCATORS.contains(&name))
+            symbols.filter_map(|it| it.name().ok()).any(|name| abi::entry::ALLOCATE.contains(&name))
         };
         for source in &arguments.sources {
             if arguments.architectures.is_empty() || !calls_allocator(arguments.output_of(source)) {

@@ -56,6 +56,7 @@ pub struct Compiler {
     keeps_ir: bool,
     /// Present if the link stage takes the place of clang's device link.
     hook_folder: Option<Arc<TempDir>>,
+    defers_optimization: bool,
 }
 
 impl Compiler {
@@ -82,8 +83,18 @@ impl Compiler {
     }
 
     fn new(language: Language, program: PathBuf, clang: Clang) -> Self {
-        let (runtime_options, arch, keeps_ir, hook_folder) = Default::default();
-        Self { language, program, clang, runtime_options, arch, keeps_ir, hook_folder }
+        let (runtime_options, arch, keeps_ir, hook_folder, defers_optimization) =
+            Default::default();
+        Self {
+            language,
+            program,
+            clang,
+            runtime_options,
+            arch,
+            keeps_ir,
+            hook_folder,
+            defers_optimization,
+        }
     }
 
     pub fn program(&self) -> &Path {
@@ -125,9 +136,10 @@ impl Compiler {
     pub fn with_link_stage(self, hook: Hook, tool: &Path) -> Result<Self> {
         let folder = scratch_folder()?;
         let config = folder.path().join("link.cfg");
+        let defers_optimization = hook.plan()?.link.defer_optimization;
         self.write_link_config(hook, tool, &config)?;
         let runtime_options = vec!["--config".into(), config.into()];
-        Ok(Self { runtime_options, hook_folder: Some(folder.into()), ..self })
+        Ok(Self { runtime_options, hook_folder: Some(folder.into()), defers_optimization, ..self })
     }
 
     /// Runs it on a user's `arguments`, with this process's streams. A failure that the compiler
@@ -137,10 +149,16 @@ impl Compiler {
         let parsed = Arguments::parse(arguments).unwrap_or_default();
         parsed.architectures.iter().try_for_each(|&arch| link::refuse_unsupported(arch))?;
         let mut command = self.command();
-        observer.command(format!("{:?}", command.args(arguments)));
-        let status = command.status();
-        let status =
-            status.map_err(|cause| Error::Start { program: self.program.clone(), cause })?;
+        command.args(arguments);
+        let (mut steps, mut status) = (self.steps(command, observer)?, ExitStatus::default());
+        for command in &mut steps.commands {
+            observer.command(format!("{command:?}"));
+            let program = command.get_program().into();
+            status = command.status().map_err(|cause| Error::Start { program, cause })?;
+            if !status.success() {
+                break;
+            }
+        }
         if status.success() {
             self.mention_ignored(&parsed, observer);
         } else {
@@ -157,12 +175,10 @@ impl Compiler {
         object: &Path,
         observer: Observer<'_>,
     ) -> Result<()> {
-        if let Some(arch) = self.arch.filter(|_| self.needs_steps_for_ir(source)) {
-            return self.compile_fortran_to_bitcode(arch, source, flags, object, observer);
-        }
         let mut command = self.command();
         command.args(self.module_options(object)).arg("-c").arg(as_input(source)).args(flags);
-        process::run(command.arg("-o").arg(object), observer).map(drop)
+        command.arg("-o").arg(object);
+        self.run_quietly(command, observer).map(drop)
     }
 
     /// Makes a program or a shared library of sources, objects and libraries, and returns the CPU
@@ -178,17 +194,15 @@ impl Compiler {
         if self.keeps_ir && self.hook_folder.is_none() {
             command.args(EMBED_IR);
         }
-        for (index, input) in inputs.iter().enumerate() {
-            if self.needs_steps_for_ir(input) {
-                let object = output.with_added_extension(format!("{index}.o"));
-                self.compile(input, flags, &object, observer)?;
-                command.arg(as_input(&object));
-            } else {
-                command.arg(as_input(input));
-            }
-        }
+        command.args(inputs.iter().map(|input| as_input(input)));
         command.args(self.module_options(output)).args(flags).arg("-o").arg(output);
-        Ok(process::run(&mut command, observer)?.cpu_time)
+        self.run_quietly(command, observer)
+    }
+
+    /// Returns the CPU time that it took.
+    fn run_quietly(&self, command: Command, observer: Observer<'_>) -> Result<Duration> {
+        let mut steps = self.steps(command, observer)?;
+        steps.commands.iter_mut().map(|it| Ok(process::run(it, observer)?.cpu_time)).sum()
     }
 
     fn command(&self) -> Command {

@@ -29,6 +29,8 @@ pub enum LinkError {
     MachineCode { name: String },
     #[error("cannot find -l{name} for {family}; name its folder with `-Xoffload-linker -LFOLDER`")]
     NoLibrary { name: String, family: Family },
+    #[error("the program calls the vendor's math functions, and {0}")]
+    NoMathLibrary(&'static str),
     #[error("cannot read {name}: {cause}; build it again")]
     Damaged { name: String, cause: String },
     #[error("{} is not a regular file; give bitcode, IR text, an object or an archive", .0.display())]

@@ -2,11 +2,12 @@
 
 pub mod audit;
 pub mod embed;
+pub mod fortran;
 pub mod integers;
 pub mod lower;
 pub mod pipeline;
 pub mod symbols;
 pub mod workarounds;
 
-/// The attribute of the functions that `cc` had clang leave unoptimized.
+/// The attribute of the functions that `cc` had the compiler leave unoptimized.
 pub const DEFERRED: &str = "devicertl-deferred";

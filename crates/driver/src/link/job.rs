@@ -12,7 +12,7 @@ use rewrite::{Remark, Target};
 use serde::{Deserialize, Serialize};
 use targets::Family;
 
-use super::{Emit, Link, LinkError, resolve::Program, rewrites::rewrite_program};
+use super::{Emit, Link, LinkError, resolve::Program, rewrites::rewrite_program, vendor_math};
 use crate::{
     Result,
     error::readable,
@@ -137,6 +137,7 @@ impl LinkJob {
         let target = Target { arch: link.arch, warp_size, entry_points: program.spare_symbols() };
         let machine = self.machine(&program.module, settings)?;
         outcome.rewrites = rewrite_program(&mut program.module, &target, &machine, settings)?;
+        vendor_math::link(context, &mut program.module, link.arch, &machine)?;
         if let Some(bytes) = self.heap_bytes {
             program.add_text("the heap", &heap::module(link.arch.family, bytes))?;
         }
@@ -148,7 +149,7 @@ impl LinkJob {
                 return Err(LinkError::MachineCode { name }.into());
             }
             outcome.warnings.push(format!(
-                "{name} is machine code, which the link stage cannot optimize; compile C and C++ with \
+                "{name} is machine code, which the link stage cannot optimize; compile it with \
                  `devicertl cc` or -foffload-lto"
             ));
         }

@@ -7,6 +7,7 @@ mod inputs;
 mod job;
 mod resolve;
 mod rewrites;
+mod vendor_math;
 
 use std::{
     ffi::OsString,
@@ -19,10 +20,11 @@ use rewrite::Verdict;
 use serde::{Deserialize, Serialize};
 use targets::{Arch, Limit};
 
-pub use self::rewrites::optimize_deferred;
+pub use self::rewrites::prepare_for;
 pub(crate) use self::{crash::Extract, job::LinkJob};
 pub use self::{image::Linkers, inputs::Input};
 pub use crate::error::LinkError;
+pub use crate::ir::fortran::adopt as adopt_fortran;
 use crate::{
     Error, Observer, Result, error::readable, scratch_folder, settings, timings::StageTime,
     worker::Worker,

@@ -10,7 +10,10 @@ use super::{
     Input, LinkError,
     inputs::{self, Member},
 };
-use crate::{Result, ir::symbols};
+use crate::{
+    Result,
+    ir::{fortran, symbols},
+};
 
 enum Code<'c> {
     Ir(Module<'c>),
@@ -105,6 +108,7 @@ impl<'c> Program<'c> {
     fn read(&self, member: Member) -> Result<Unit<'c>> {
         if !member.bytes.starts_with(&object::elf::ELFMAG) {
             let module = self.context.parse(&member.name, &member.bytes)?;
+            let module = fortran::adopt(self.context, module, self.arch.family)?;
             return Ok(Unit { provides: symbols::provided(&module), code: Code::Ir(module) });
         }
         let elf = object::File::parse(&*member.bytes);

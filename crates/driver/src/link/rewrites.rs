@@ -1,11 +1,15 @@
-//! Runs the rewrites, and between their two phases the optimization that `cc` kept clang from doing.
+//! Runs the rewrites, and between their phases the optimization that `cc` kept the compiler from doing.
 
 use llvm::{Level, Machine, Module};
 use pipeline_config::{Settings, Stage};
 use rewrite::{Phase, Remark, Target, Verdict};
 
 use super::LinkError;
-use crate::{Result, ir::DEFERRED, stage};
+use crate::{
+    Result,
+    ir::{DEFERRED, fortran},
+    stage,
+};
 
 pub(super) fn rewrite_program(
     module: &mut Module<'_>,
@@ -14,11 +18,9 @@ pub(super) fn rewrite_program(
     settings: &Settings,
 ) -> Result<Vec<Remark>> {
     let mut remarks = Vec::new();
-    for phase in [Phase::AsCompiled, Phase::Optimized] {
-        if phase == Phase::Optimized {
-            let pipeline = stage::pipeline(settings, Stage::Link);
-            optimize_deferred(module, machine, pipeline.level, pipeline.openmp_opt)?;
-        }
+    let pipeline = stage::pipeline(settings, Stage::Link);
+    for phase in Phase::ALL {
+        prepare_for(phase, module, machine, pipeline.level, pipeline.openmp_opt)?;
         let of_phase = rewrite::ALL.iter().filter(|rewrite| rewrite.phase == phase);
         for rewrite in of_phase.filter(|rewrite| settings.link.rewrites.is_on(rewrite.name)) {
             remarks.extend(rewrite.apply(module, target)?);
@@ -32,9 +34,24 @@ pub(super) fn rewrite_program(
     Ok(remarks)
 }
 
-/// Runs clang's own pipeline for an object, if any of the code is still without it. It sets LLVM's
-/// flags, and leaves OpenMPOpt on or off as `openmp_opt` says.
-pub fn optimize_deferred(
+/// Takes the code from the phase before to `phase`. It sets LLVM's flags, and leaves OpenMPOpt on or
+/// off as `openmp_opt` says.
+pub fn prepare_for(
+    phase: Phase,
+    module: &mut Module<'_>,
+    machine: &Machine,
+    level: Level,
+    openmp_opt: bool,
+) -> Result<()> {
+    match phase {
+        Phase::Outlined => Ok(()),
+        Phase::AsCompiled => Ok(fortran::inline_constructs(module, machine)?),
+        Phase::Optimized => optimize_deferred(module, machine, level, openmp_opt),
+    }
+}
+
+/// Runs clang's own pipeline for an object, if any of the code is still without it.
+fn optimize_deferred(
     module: &mut Module<'_>,
     machine: &Machine,
     level: Level,

@@ -199,6 +199,12 @@ impl<'m> Builder<'m> {
         Value::new(unsafe { LLVMBuildStore(self.positioned(), value.usable(), address(to)) })
     }
 
+    /// Both addresses can point anywhere.
+    pub fn copy_bytes(&self, to: Value<'m>, from: Value<'m>, bytes: u64) {
+        let (ir, name) = (self.editor, "llvm.memcpy.p0.p0.i64");
+        self.call(name, ir.void(), &[to, from, ir.int(64).constant(bytes), ir.int(1).zero()]);
+    }
+
     /// A relaxed read-modify-write that is atomic among the threads of `scope`.
     pub fn atomic(&self, op: AtomicRMWBinOp, at: Value<'m>, value: Value<'m>, scope: &str) {
         assert!(value.ty().number_bits().is_some(), "only a number is modified");

@@ -84,6 +84,16 @@ impl<'m> Editor<'m> {
         unsafe { LLVMSetOperand(instruction.instruction(), index as u32, value.usable()) }
     }
 
+    /// Has a load or a store use `address`, which may be in another address space than its own.
+    pub fn set_address(self, access: Value<'m>, address: Value<'m>) {
+        let (index, raw) = (
+            access.is(Opcode::Store).into(),
+            access.instruction_of(&[Opcode::Load, Opcode::Store]),
+        );
+        // SAFETY: that operand is the access's pointer, and may be any pointer.
+        unsafe { LLVMSetOperand(raw, index, super::builder::address(address)) }
+    }
+
     pub fn add_incoming(self, phi: Value<'m>, value: Value<'m>, mut from: Block<'m>) {
         assert!(phi.ty() == value.ty(), "a phi's values have its type");
         let phi = phi.instruction_of(&[Opcode::Phi]);

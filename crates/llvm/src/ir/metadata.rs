@@ -6,7 +6,7 @@ use inkwell::llvm_sys::{core::*, debuginfo::*};
 
 use super::{
     editor::Editor,
-    handles::{Block, Ir, Location, Value},
+    handles::{Block, Function, Ir, Location, Value},
 };
 use crate::strings;
 
@@ -15,6 +15,14 @@ impl<'m> Value<'m> {
         let instruction = self.is_instruction().then_some(self.0)?;
         // SAFETY: it is an instruction.
         Location::some(unsafe { LLVMInstructionGetDebugLoc(instruction) })
+    }
+}
+
+impl Function<'_> {
+    /// Whether debug information describes it, as it must if its code has locations.
+    pub fn has_subprogram(self) -> bool {
+        // SAFETY: it is a function.
+        !unsafe { LLVMGetSubprogram(self.0.0) }.is_null()
     }
 }
 

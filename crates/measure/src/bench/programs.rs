@@ -60,7 +60,7 @@ impl<'a> Builder<'a> {
         let families = Vec::from_iter(Family::ALL.into_iter().filter(is_chosen));
         let (clang, plan) = (Clang::find()?, choice.settings.plan()?);
         if !choice.variants.contains(&Variant::Cc) {
-            settings::check_without_link(&plan, "add `cc` to --variant")?;
+            settings::mention_unused(&plan, "add `cc` to --variant", observer);
         }
         choice
             .architectures

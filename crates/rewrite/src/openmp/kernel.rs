@@ -12,6 +12,8 @@ use super::calls::{Parallel, TargetInit};
 use crate::remark::{Reason, require};
 
 const LARGEST_TEAM: i64 = 1024;
+/// Unreachable functions can call each other in a circle.
+const MAX_NESTING: usize = 64;
 const CONFIGURATION: usize = offset_of!(environment::KernelEnvironment, configuration);
 
 /// The attribute of a region whose outer loop is still there, but makes one pass.
@@ -32,6 +34,15 @@ impl<'m> KernelEnvironment<'m> {
         let variable = ir.place(TargetInit::only_in(function)?.environment).base;
         let environment = Self { ir, variable };
         environment.configuration().map(|_| environment)
+    }
+
+    /// The environment of the kernel that `function` was outlined from, at any remove.
+    pub fn around(ir: Ir<'m>, function: Function<'m>) -> Option<Self> {
+        let parent = |it: &Function<'m>| {
+            it.only_user().filter(|user| user.is_instruction()).map(Value::function)
+        };
+        let mut outer = std::iter::successors(Some(function), parent).take(MAX_NESTING);
+        outer.find_map(|function| Self::of(ir, function))
     }
 
     fn configuration(self) -> Option<Value<'m>> {
@@ -65,6 +76,15 @@ impl<'m> KernelEnvironment<'m> {
     pub fn drop_reduction_buffer(self, editor: Editor<'m>) {
         self.set(editor, offset_of!(Configuration, reduction_bytes), 0);
         self.set(editor, offset_of!(Configuration, reduction_slots), 0);
+    }
+
+    /// What libomptarget allocates for each slot of the cross-team buffer.
+    pub fn reduction_bytes(self) -> u64 {
+        self.setting(offset_of!(Configuration, reduction_bytes)).unwrap_or(0) as u64
+    }
+
+    pub fn set_reduction_bytes(self, editor: Editor<'m>, bytes: u64) {
+        self.set(editor, offset_of!(Configuration, reduction_bytes), bytes);
     }
 
     /// Every region that the kernel starts has to have a wrapper.

@@ -97,10 +97,27 @@ pub fn allocate_shared<'m>(
     block
 }
 
-/// Whether the caller is the first thread of its block.
+/// As [`allocate_shared`], and frees the block before each of `ends`.
+pub fn allocate_shared_until<'m>(
+    ir: Editor<'m>,
+    start: Value<'m>,
+    ends: impl IntoIterator<Item = Value<'m>>,
+    bytes: u64,
+    alignment: u64,
+) -> Value<'m> {
+    let block = allocate_shared(ir, start, bytes, alignment);
+    for end in ends {
+        ir.before(end).call(entry::FreeShared::NAME, ir.void(), &[block, block.operand(0)]);
+    }
+    block
+}
+
+/// Whether the caller is the first thread of its block. Unlike clang's query for that, this one needs no
+/// team state, and so may precede the kernel's start.
 pub fn is_first_thread<'m>(ir: Editor<'m>, before: Value<'m>) -> Value<'m> {
     let builder = ir.before(before);
-    builder.equal(builder.call(entry::HARDWARE_THREAD_ID, ir.int(32), &[]), ir.int(32).constant(0))
+    let zero = ir.int(32).zero();
+    builder.equal(builder.call("ompx_thread_id", zero.ty(), &[zero]), zero)
 }
 
 /// An address for the whole of `function`: of a new block that the team can read in the first

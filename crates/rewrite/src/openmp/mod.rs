@@ -9,3 +9,4 @@ pub mod lock_count;
 pub mod lock_effects;
 pub mod lock_regions;
 pub mod variable_list;
+pub mod wrapper;

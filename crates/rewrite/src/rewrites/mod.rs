@@ -1,11 +1,15 @@
 //! A file for each rewrite. Its opening comment is its section of `docs/rewrites.md`.
 
 mod allocated_locals;
+mod array_reductions;
 mod atomic_reductions;
 mod copyprivate_objects;
 mod copyprivate_sizes;
 mod debug_aliasing;
 mod direct_regions;
+mod fortran_kernels;
+mod fortran_locals;
+mod fortran_loops;
 mod guarded_copies;
 mod indirect_calls;
 mod lock_turns;
@@ -18,15 +22,22 @@ mod refuse_scans;
 mod shared_locals;
 mod single_pass_distribute;
 mod static_guards;
+mod stray_locations;
 mod team_variables;
 mod teams_loops;
 mod unmapped_lastprivate;
 mod unrolled_reductions;
+mod vendor_math;
 
 use crate::pass::Rewrite;
 
 /// Every rewrite, in the order in which they run.
 pub const ALL: &[Rewrite] = &[
+    stray_locations::REWRITE,
+    array_reductions::REWRITE,
+    fortran_loops::REWRITE,
+    fortran_kernels::REWRITE,
+    fortran_locals::REWRITE,
     refuse_scans::REWRITE,
     unmapped_lastprivate::REWRITE,
     teams_loops::REWRITE,
@@ -41,6 +52,7 @@ pub const ALL: &[Rewrite] = &[
     shared_locals::REWRITE,
     opaque_shared::REWRITE,
     copyprivate_objects::REWRITE,
+    vendor_math::REWRITE,
     single_pass_distribute::REWRITE,
     unrolled_reductions::REWRITE,
     atomic_reductions::REWRITE,

@@ -96,10 +96,8 @@ fn globalize<'m>(
     let bytes = ir.object_size(variable).ok_or(Reason::warning(doubt))?;
     require(is_movable, Reason::warning(doubt))?;
 
-    let block = locals::allocate_shared(ir, start, bytes, variable.alignment());
-    for end in locals::ends_of_code(function) {
-        ir.before(end).call(entry::FreeShared::NAME, ir.void(), &[block, block.operand(0)]);
-    }
+    let ends = locals::ends_of_code(function);
+    let block = locals::allocate_shared_until(ir, start, ends, bytes, variable.alignment());
     locals::replace_variable(ir, variable, block, uses);
     Ok(())
 }

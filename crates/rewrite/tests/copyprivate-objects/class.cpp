@@ -8,7 +8,7 @@ struct Text {
 
 // remark: own, applied
 // CHECK-LABEL: @_Z3ownv(
-// CHECK: call i32 @__kmpc_get_hardware_thread_id_in_block()
+// CHECK: call i32 @ompx_thread_id(i32 0)
 // CHECK: %[[BLOCK:.*]] = call {{.*}} @__kmpc_alloc_shared(i64 24)
 // CHECK: phi ptr [ %[[BLOCK]],
 // CHECK: call void @__kmpc_copyprivate(

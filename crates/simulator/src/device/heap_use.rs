@@ -1,34 +1,39 @@
 //! Whether a runtime's heap would hold a kernel's blocks on a real GPU, which runs far more threads
 //! at once than the simulator does.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 /// A block's share of the heap, with its header.
 pub fn room_for(bytes: u64) -> u64 {
     (bytes + 16).next_multiple_of(32)
 }
 
-/// The room that one warp's blocks take.
+/// The room that the blocks of each of a warp's lanes take. How far the lanes overlap in time is up to
+/// the GPU, so each counts at its peak.
 #[derive(Default)]
-pub struct WarpHeap {
+pub struct WarpHeap(BTreeMap<usize, Room>);
+
+#[derive(Default)]
+struct Room {
     live: u64,
     peak: u64,
 }
 
 impl WarpHeap {
-    pub fn allocate(&mut self, bytes: u64) {
-        self.live += room_for(bytes);
-        self.peak = self.peak.max(self.live);
+    pub fn allocate(&mut self, lane: usize, bytes: u64) {
+        let room = self.0.entry(lane).or_default();
+        room.live += room_for(bytes);
+        room.peak = room.peak.max(room.live);
     }
 
-    /// The block may be another warp's.
-    pub fn release(&mut self, bytes: u64) {
-        self.live = self.live.saturating_sub(room_for(bytes));
+    /// The block may be another thread's.
+    pub fn release(&mut self, lane: usize, bytes: u64) {
+        self.0.entry(lane).and_modify(|room| room.live = room.live.saturating_sub(room_for(bytes)));
     }
 
     /// What it needed for a while and gave back. What it keeps grows with the work, not the GPU.
     pub fn borrowed(&self) -> u64 {
-        self.peak - self.live
+        self.0.values().map(|room| room.peak - room.live).sum()
     }
 }
 

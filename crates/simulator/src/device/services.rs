@@ -64,11 +64,11 @@ impl Turn<'_> {
             Service::Free => heap.free(values[0], &[Owner::Heap]).map(|()| 0),
             Service::Allocated => {
                 self.launch.heap_bytes = heap.announce_block(values[0], values[1])?;
-                self.warp.heap.allocate(values[1]);
+                self.warp.heap.allocate(lane, values[1]);
                 Ok(0)
             }
             Service::Released => {
-                self.warp.heap.release(heap.release_block(values[0])?);
+                self.warp.heap.release(lane, heap.release_block(values[0])?);
                 Ok(0)
             }
             Service::Printf => {

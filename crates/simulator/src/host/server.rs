@@ -112,6 +112,7 @@ impl Server {
     }
 
     fn serve_until_error(&mut self) -> Result<(), Error> {
+        let mut has_waited_in_vain = false;
         while !self.has_ended {
             if self.context.device.is_idle() {
                 self.handle(self.events.recv().unwrap_or(Event::ProgramEnded))?;
@@ -139,11 +140,15 @@ impl Server {
                         false => HOST_PATIENCE * u32::from(self.from_helper_thread),
                     };
                     let launches = self.launches;
-                    if !self
-                        .wait(patience, |it| it.launches != launches || it.host_has_answered())?
-                    {
+                    let has_news = self
+                        .wait(patience, |it| it.launches != launches || it.host_has_answered())?;
+                    // A kernel that waits for the host gets one look at the clock afterwards.
+                    let may_give_up =
+                        self.context.device.host().is_unanswered() && !has_waited_in_vain;
+                    if !has_news && !may_give_up {
                         return Err(fault.into());
                     }
+                    has_waited_in_vain = !has_news;
                 }
             }
             // A runtime that bounds its wait for the host has to see that time go by.

@@ -36,14 +36,6 @@ fn a_setting_of_the_runtime_has_to_agree_with_the_runtime_in_use() {
 }
 
 #[test]
-fn a_setting_of_the_link_is_refused_where_nothing_is_linked() {
-    for command in ["build-devicertl", "dist", "bench --variant stock"] {
-        let command = devicertl().args(command.split(' ')).arg("--set=link.slp=false");
-        assert_refused(command, &["`link.slp` applies only when a program is linked"]);
-    }
-}
-
-#[test]
 fn a_failure_inside_llvm_names_its_kernel_and_can_be_repeated() {
     let project = Project::new();
     let link = project.link("gfx90a", &fixture("unselectable.ll"), &["link.opt-level=1"]);

@@ -87,9 +87,10 @@ fn cc_and_report_say_why_a_rewrite_does_not_apply() {
     let build = project.cc("gfx90a", &[]).arg(fixture("schedules.c")).arg("-lm").assert().success();
     let report =
         crate::support::devicertl().arg("report").arg(project.path("a.out")).assert().success();
-    let reason =
-        regex_lite::Regex::new(r"single-pass-distribute, main:\d+, the loop has a dist_schedule")
-            .unwrap();
+    let reason = regex_lite::Regex::new(
+        r"single-pass-distribute, explicit_small_chunks:\d+, the loop has a dist_schedule",
+    )
+    .unwrap();
     for said in [stderr(&build), String::from_utf8_lossy(&report.get_output().stdout).into()] {
         assert!(reason.is_match(&said), "{said}");
     }

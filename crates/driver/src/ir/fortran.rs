@@ -1,0 +1,121 @@
+//! Brings flang's code to the form that clang's has when it reaches the link stage.
+
+use llvm::{
+    Context, Error, Machine, Module,
+    ir::{Editor, Function, Linkage, Opcode, Slot, Visibility},
+};
+use rewrite::flang;
+use targets::Family;
+
+use super::DEFERRED;
+
+/// What a function's place in the optimizer depends on.
+const INLINING: [&str; 3] = ["alwaysinline", "noinline", "optnone"];
+/// Holds those of `INLINING` that a function has, while it is kept from the passes.
+const SHIELDED: &str = "devicertl-shielded";
+
+/// If flang made `module`, marks its functions for the rewrites, and hides what the host has no use for.
+pub fn adopt<'c>(
+    context: &'c Context,
+    mut module: Module<'c>,
+    family: Family,
+) -> Result<Module<'c>, Error> {
+    if !module.producers().first().is_some_and(|it| it.contains("flang")) {
+        return Ok(module);
+    }
+    if family == Family::Nvptx && module.has_debug_information() {
+        module = context.parse(&module.name(), with_lines_only(&module.text()).as_bytes())?;
+    }
+    module.edit(|ir| {
+        for function in ir.definitions() {
+            [flang::MARK, DEFERRED]
+                .iter()
+                .for_each(|key| ir.set_string_attribute(function, key, ""));
+            if !function.is_kernel() && !function.is_local() {
+                ir.set_visibility(*function, Visibility::Hidden);
+            }
+        }
+        for variable in ir.variables() {
+            // Literals and the descriptions of types. PTX cannot even spell the name of a lock.
+            if matches!(variable.linkage(), Linkage::LinkOnceAny | Linkage::LinkOnceODR)
+                || variable.name().starts_with(".gomp_critical_user_")
+            {
+                ir.set_visibility(variable, Visibility::Hidden);
+            }
+        }
+    });
+    Ok(module)
+}
+
+/// ptxas optimizes no code that has more debug information than source lines. So clang keeps only
+/// those when it optimizes, for which neither flang nor LLVM's C API has a switch.
+fn with_lines_only(text: &str) -> String {
+    let edit = |line: &str| {
+        let is_optimized = line.starts_with('!')
+            && line.contains("= distinct !DICompileUnit(")
+            && line.contains("isOptimized: true");
+        let kinds = ["FullDebug", "LineTablesOnly"].into_iter().filter(|_| is_optimized);
+        kinds.fold(line.to_owned(), |line, kind| {
+            line.replace(&format!("emissionKind: {kind}"), "emissionKind: DebugDirectivesOnly")
+        })
+    };
+    text.split_inclusive('\n').map(edit).collect()
+}
+
+/// Inlines the functions that flang made of constructs, and takes apart the structs in which it passed
+/// them their variables. clang's code stays as it is, since the rewrites know it in that form.
+pub fn inline_constructs(module: &mut Module<'_>, machine: &Machine) -> Result<(), Error> {
+    if flang::functions(module.ir()).is_empty() {
+        return Ok(());
+    }
+    module.edit(|ir| {
+        for function in ir.definitions() {
+            if !flang::is_fortran(function) || flang::is_reduction_helper(function) {
+                shield(ir, function);
+                continue;
+            }
+            gather_variables(ir, function);
+            let is_called = function.only_user().is_some_and(|it| it.callee() == Some(function));
+            if flang::is_outlined(function) && is_called {
+                ir.add_attribute(*function, Slot::Whole, "alwaysinline");
+            }
+        }
+    });
+    machine.run_passes(module, "always-inline,function(sroa<preserve-cfg>)")?;
+    module.edit(|ir| ir.definitions().into_iter().for_each(|function| unshield(ir, function)));
+    Ok(())
+}
+
+/// flang makes some variables where they are first used, so in a loop the stack would grow.
+fn gather_variables<'m>(ir: Editor<'m>, function: Function<'m>) {
+    for variable in function.instructions().into_iter().rev() {
+        if variable.is(Opcode::Alloca)
+            && variable.operand(0).is_constant()
+            && variable != function.entry().first()
+        {
+            ir.at_start(function).take(variable);
+        }
+    }
+}
+
+fn shield<'m>(ir: Editor<'m>, function: Function<'m>) {
+    let own = INLINING.into_iter().filter(|name| function.has_attribute(Slot::Whole, name));
+    ir.set_string_attribute(function, SHIELDED, &Vec::from_iter(own).join(","));
+    set_inlining(ir, function, "noinline,optnone");
+}
+
+fn unshield<'m>(ir: Editor<'m>, function: Function<'m>) {
+    if let Some(own) = function.string_attribute(SHIELDED) {
+        ir.remove_string_attribute(function, SHIELDED);
+        set_inlining(ir, function, &own);
+    }
+}
+
+fn set_inlining<'m>(ir: Editor<'m>, function: Function<'m>, names: &str) {
+    for name in INLINING {
+        match names.contains(name) {
+            true => ir.add_attribute(*function, Slot::Whole, name),
+            false => ir.remove_attribute(*function, Slot::Whole, name),
+        }
+    }
+}
