@@ -17,6 +17,7 @@ mod fault;
 mod feature;
 mod heap;
 mod libc;
+mod math;
 mod rpc;
 mod rpc_client;
 mod team_state;

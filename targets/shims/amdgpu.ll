@@ -355,6 +355,22 @@ define i32 @fprintf(ptr %file, ptr %format, ...) {
   %written = call i32 @__devicertl_vfprintf(ptr %file, ptr %format, ptr %arguments)
   ret i32 %written
 }
+define i32 @__printf_chk(i32 %level, ptr %format, ...) {
+  %slot = alloca ptr, align 8, addrspace(5)
+  %place = addrspacecast ptr addrspace(5) %slot to ptr
+  call void @llvm.va_start.p0(ptr %place)
+  %arguments = load ptr, ptr %place, align 8
+  %written = call i32 @__devicertl_vfprintf(ptr inttoptr (i64 2 to ptr), ptr %format, ptr %arguments)
+  ret i32 %written
+}
+define i32 @__fprintf_chk(ptr %file, i32 %level, ptr %format, ...) {
+  %slot = alloca ptr, align 8, addrspace(5)
+  %place = addrspacecast ptr addrspace(5) %slot to ptr
+  call void @llvm.va_start.p0(ptr %place)
+  %arguments = load ptr, ptr %place, align 8
+  %written = call i32 @__devicertl_vfprintf(ptr %file, ptr %format, ptr %arguments)
+  ret i32 %written
+}
 @stdout = weak hidden addrspace(1) global ptr inttoptr (i64 2 to ptr), align 8
 @stderr = weak hidden addrspace(1) global ptr inttoptr (i64 3 to ptr), align 8
 

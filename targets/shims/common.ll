@@ -29,6 +29,10 @@ define i64 @__devicertl_read_lane_above64(i64 %lanes, i64 %value, i32 %distance)
   ret i64 %read
 }
 declare i32 @__devicertl_read_lane_above(i64, i32, i32)
+define double @__devicertl_sqrt(double %value) alwaysinline {
+  %root = call double @llvm.sqrt.f64(double %value)
+  ret double %root
+}
 define i64 @__devicertl_clock() alwaysinline {
   %ticks = call i64 @llvm.readsteadycounter()
   ret i64 %ticks
@@ -81,3 +85,10 @@ define i32 @__devicertl_link_guards_loops() alwaysinline {
   %flag = load i32, ptr addrspace(1) @__devicertl_guards_loops
   ret i32 %flag
 }
+
+; `std::__throw_out_of_range_fmt`. Rust cannot define a variadic function.
+define void @_ZSt24__throw_out_of_range_fmtPKcz(ptr %format, ...) {
+  call void @_ZSt20__throw_out_of_rangePKc(ptr %format)
+  unreachable
+}
+declare void @_ZSt20__throw_out_of_rangePKc(ptr)

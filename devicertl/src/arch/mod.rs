@@ -18,6 +18,8 @@ pub const IS_COPIED_INTO_EACH_OBJECT: bool = cfg!(target_arch = "nvptx64");
 /// Whether `lanes_in_lockstep` holds for every architecture of the family.
 pub const ALWAYS_IN_LOCKSTEP: bool = cfg!(target_arch = "amdgpu");
 
+#[cfg(not(test))]
+pub use shims::sqrt;
 pub use shims::{Axis, block_id_along, block_size_along, grid_size_along, thread_id_along};
 pub use shims::{
     active_lanes, aligned_barrier, block_barrier, clock, dynamic_shared, guard_barrier,

@@ -100,6 +100,9 @@ unsafe extern "C" {
     #[link_name = "__devicertl_announce_fatal_error"]
     pub safe fn announce_fatal_error(message: *const u8);
 
+    #[link_name = "__devicertl_sqrt"]
+    #[cfg_attr(test, allow(dead_code))]
+    pub safe fn sqrt(value: f64) -> f64;
     #[link_name = "__devicertl_clock"]
     pub safe fn clock() -> u64;
     #[link_name = "__devicertl_trap"]

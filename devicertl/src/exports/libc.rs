@@ -1,13 +1,12 @@
 //! The C library and the compiler's helpers. `printf` and the complex helpers are in the shims,
 //! because their signatures cannot be written in Rust.
-#![allow(non_snake_case, reason = "C++ names are mangled")]
 
 use core::ptr::{null, null_mut};
 
 use crate::console::{self, File, Stream};
 use crate::fault::fatal;
-use crate::libc::{complex, guard::Guard, string, wide_atomic};
-use crate::{allocator, arch, heap};
+use crate::libc::{complex, string, wide_atomic};
+use crate::{arch, heap};
 
 // <stdlib.h>, <stdio.h> and <assert.h>
 exports! {
@@ -195,42 +194,8 @@ exports! {
     }
 }
 
-// The C++ ABI. Clang's own headers define `new` and `delete`, except for over-aligned types.
+// `-finstrument-functions`. A program that wants these on the device defines its own.
 exports! {
-    fn __cxa_pure_virtual() { fatal!("a pure virtual function was called") }
-    fn __cxa_deleted_virtual() { fatal!("a deleted virtual function was called") }
-    fn __cxa_guard_acquire(guard: &Guard) -> i32 {
-        arch::opaque_call();
-        guard.claim().into()
-    }
-    fn __cxa_guard_release(guard: &Guard) { guard.finish() }
-
-    /// `operator new(size_t, align_val_t)`
-    fn _ZnwmSt11align_val_t(size: usize, alignment: usize) -> *mut u8 {
-        // SAFETY: the allocator is a predefined one.
-        let block = unsafe { allocator::allocate(size.max(1), alignment, allocator::DEFAULT) };
-        if block.is_null() { fatal!("operator new ran out of memory") } else { block }
-    }
-    /// `operator new[](size_t, align_val_t)`
-    fn _ZnamSt11align_val_t(size: usize, alignment: usize) -> *mut u8 {
-        // SAFETY: `operator new` asks nothing of its caller.
-        unsafe { _ZnwmSt11align_val_t(size, alignment) }
-    }
-    /// `operator delete(void *, align_val_t)`, and its array and sized forms.
-    fn _ZdlPvSt11align_val_t(block: *mut u8, _alignment: usize) {
-        // SAFETY: C++ asks for null or a block from the matching `new`.
-        unsafe { allocator::release(block) }
-    }
-    fn _ZdaPvSt11align_val_t(block: *mut u8, _alignment: usize) {
-        // SAFETY: C++ asks for null or a block from the matching `new`.
-        unsafe { allocator::release(block) }
-    }
-    fn _ZdlPvmSt11align_val_t(block: *mut u8, _size: usize, _alignment: usize) {
-        // SAFETY: C++ asks for null or a block from the matching `new`.
-        unsafe { allocator::release(block) }
-    }
-    fn _ZdaPvmSt11align_val_t(block: *mut u8, _size: usize, _alignment: usize) {
-        // SAFETY: C++ asks for null or a block from the matching `new`.
-        unsafe { allocator::release(block) }
-    }
+    fn __cyg_profile_func_enter(_function: *const (), _caller: *const ()) {}
+    fn __cyg_profile_func_exit(_function: *const (), _caller: *const ()) {}
 }

@@ -22,7 +22,10 @@ macro_rules! exports {
 
 pub mod affinity;
 pub mod allocator;
+pub mod complex;
+pub mod cxx;
 pub mod flang;
+pub mod fortify;
 pub mod fortran;
 pub mod host;
 pub mod kernel;

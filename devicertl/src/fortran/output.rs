@@ -2,7 +2,8 @@
 
 use core::slice;
 
-use super::descriptor::{Descriptor, type_code};
+use super::descriptor::Descriptor;
+use super::types::Category;
 use crate::console::{self, Stream};
 use crate::fault::fatal;
 use crate::{arch, heap};
@@ -25,6 +26,7 @@ pub struct Statement {
 }
 
 impl Statement {
+    #[unsafe(link_section = "devicertl.noinline")]
     pub fn begin(unit: i32) -> &'static mut Self {
         if unit != OUTPUT_UNIT && unit != ERROR_UNIT {
             fatal!("device code can write only to standard output and standard error")
@@ -37,6 +39,7 @@ impl Statement {
         statement
     }
 
+    #[unsafe(link_section = "devicertl.noinline")]
     pub fn text(&mut self, text: &[u8]) {
         if !self.follows_text {
             self.append(b" ", None);
@@ -64,34 +67,32 @@ impl Statement {
         self.append(if value { b" T" } else { b" F" }, None);
     }
 
+    pub fn complex(&mut self, [real, imaginary]: [f64; 2], is_single: bool) {
+        self.append(if is_single { b" (%.9g" } else { b" (%.17g" }, Some(real.to_bits()));
+        self.append(if is_single { b",%.9g)" } else { b",%.17g)" }, Some(imaginary.to_bits()));
+    }
+
+    #[unsafe(link_section = "devicertl.noinline")]
     pub fn array(&mut self, array: Descriptor) {
-        let (code, bytes) = (array.type_code(), array.element_bytes());
-        for index in 0..array.count() {
-            let element = array.element(index);
-            // SAFETY: the element exists, and the descriptor says what type it has.
-            unsafe {
-                match code {
-                    type_code::REAL_4 => self.real_4(*element.cast()),
-                    type_code::REAL_8 => self.real_8(*element.cast()),
-                    type_code::CHARACTER => self.text(slice::from_raw_parts(element, bytes)),
-                    _ if code == type_code::LOGICAL_1
-                        || type_code::WIDE_LOGICAL.contains(&code) =>
-                    {
-                        self.logical(array.is_true(index))
-                    }
-                    _ if type_code::INTEGER.contains(&code) => {
-                        let (mut value, unused_bits) = (0i64, 64 - 8 * bytes);
-                        element.copy_to_nonoverlapping((&raw mut value).cast(), bytes);
-                        self.integer(value << unused_bits >> unused_bits)
-                    }
-                    _ => fatal!("device code can print only integers, reals, logicals and strings"),
+        for element in (0..array.count()).map(|index| array.element(index)) {
+            match element.code.category() {
+                Category::Integer => self.integer(element.number().integer()),
+                Category::Real if element.bytes == 4 => self.real_4(element.number().real() as f32),
+                Category::Real => self.real_8(element.number().real()),
+                Category::Complex => self.complex(element.number().complex(), element.bytes == 8),
+                Category::Logical => self.logical(element.is_true()),
+                Category::Character if element.code.character_kind() == 1 => {
+                    // SAFETY: these are the element's bytes.
+                    self.text(unsafe { slice::from_raw_parts(element.address(), element.bytes) })
                 }
+                _ => fatal!("device code can print only numbers, logicals and strings"),
             }
         }
     }
 
     /// # Safety
     /// The statement came from [`Self::begin`], and is not used again.
+    #[unsafe(link_section = "devicertl.noinline")]
     pub unsafe fn end(statement: *mut Self) {
         // SAFETY: the caller's promise.
         unsafe {
@@ -101,6 +102,7 @@ impl Statement {
         }
     }
 
+    #[unsafe(link_section = "devicertl.noinline")]
     fn append(&mut self, piece: &[u8], argument: Option<u64>) {
         if self.format_length + piece.len() >= FORMAT_BYTES || self.argument_count == MOST_ARGUMENTS
         {
@@ -115,6 +117,7 @@ impl Statement {
         self.follows_text = false;
     }
 
+    #[unsafe(link_section = "devicertl.noinline")]
     fn flush(&mut self) {
         let format = &mut self.format[..=self.format_length % FORMAT_BYTES];
         format[format.len() - 1] = 0;
@@ -126,6 +129,7 @@ impl Statement {
 }
 
 /// Reports a `stop` statement and traps: a kernel cannot end its program in any other way.
+#[unsafe(link_section = "devicertl.noinline")]
 pub fn stop(is_error: bool, is_quiet: bool, describe: impl FnOnce(&mut Statement)) -> ! {
     if !is_quiet {
         let statement = Statement::begin(ERROR_UNIT);

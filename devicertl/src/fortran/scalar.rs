@@ -1,6 +1,8 @@
 //! Intrinsics on scalars that flang does not inline.
 
-use core::cmp::Ordering;
+use core::ops::{Div, Mul};
+
+use crate::math;
 
 /// `mod`: the exact remainder, with the sign of `value`. NVPTX's own is inexact for large quotients.
 pub fn remainder(value: f64, divisor: f64) -> f64 {
@@ -26,12 +28,36 @@ pub fn modulo(value: f64, divisor: f64) -> f64 {
     if rest != 0.0 && (rest < 0.0) != (divisor < 0.0) { rest + divisor } else { rest }
 }
 
-/// Compares strings as if the shorter were padded with blanks.
-pub fn compare(left: &[u8], right: &[u8]) -> Ordering {
-    let at = |text: &[u8], index| text.get(index).copied().unwrap_or(b' ');
-    let mut orders =
-        (0..left.len().max(right.len())).map(|index| at(left, index).cmp(&at(right, index)));
-    orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+/// `exponent`, of which an infinity or a NaN has the largest.
+pub fn exponent(value: f64) -> i64 {
+    if value.is_finite() { math::split(value).1.into() } else { i64::MAX }
+}
+
+/// `set_exponent`, and with 0 `fraction`.
+pub fn with_exponent(value: f64, exponent: i64) -> f64 {
+    if value.is_finite() { math::scale(math::split(value).0, exponent) } else { f64::NAN }
+}
+
+/// `spacing` in a kind that has so many `digits`, and `tiny` as its least normal number.
+pub fn spacing(value: f64, digits: u32, tiny: f64) -> f64 {
+    match value {
+        0.0 => tiny,
+        _ if !value.is_finite() => f64::NAN,
+        _ => math::scale(1.0, exponent(value) - i64::from(digits)).max(tiny),
+    }
+}
+
+/// By squaring, in the base's own kind, as the host does.
+pub fn power<T: Copy + From<u8> + Mul<Output = T> + Div<Output = T>>(
+    mut base: T,
+    exponent: i64,
+) -> T {
+    let (mut result, mut rest) = (T::from(1), exponent.unsigned_abs());
+    while rest != 0 {
+        result = if rest % 2 == 1 { result * base } else { result };
+        (base, rest) = (base * base, rest / 2);
+    }
+    if exponent < 0 { T::from(1) / result } else { result }
 }
 
 #[cfg(test)]
@@ -51,12 +77,5 @@ mod tests {
             );
         }
         assert_eq!([modulo(-7.0, 3.0), modulo(7.0, -3.0), modulo(-6.0, 3.0)], [2.0, -2.0, 0.0]);
-    }
-
-    #[test]
-    fn trailing_blanks_do_not_count() {
-        assert_eq!(compare(b"ab  ", b"ab"), Ordering::Equal);
-        assert_eq!(compare(b"ab\t", b"ab"), Ordering::Less);
-        assert_eq!(compare(b"b", b"ab"), Ordering::Greater);
     }
 }

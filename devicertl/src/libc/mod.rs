@@ -2,6 +2,7 @@
 //! weakly, so a definition of the user's own takes over.
 
 pub mod complex;
+pub mod complex_functions;
 pub mod format;
 pub mod guard;
 pub mod string;

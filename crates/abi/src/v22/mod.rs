@@ -1,6 +1,7 @@
 //! The ABI of clang, flang and libomptarget 22.
 
 pub mod allocator;
+pub mod complex;
 pub mod doacross;
 pub mod entry;
 pub mod environment;

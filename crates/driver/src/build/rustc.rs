@@ -11,7 +11,7 @@ use crate::{
     Observer, Result,
     cache::Cache,
     files,
-    sources::{Sources, heap},
+    sources::{Sources, complex, heap},
     toolchain::Rust,
 };
 
@@ -88,12 +88,13 @@ impl Compiler<'_> {
         })
     }
 
-    /// Compiles the copy of the sources that is in `folder`, and adds the heap's shim to it.
+    /// Compiles the copy of the sources that is in `folder`, and adds the generated shims to it.
     pub fn compile(&self, sysroot: &Path, folder: &Path, output: &Path) -> Result<()> {
         let shell = Shell::new()?;
         shell.change_dir(folder);
         let heap = heap::module(self.family, self.sizes.heap_bytes);
         files::write(&folder.join(Sources::HEAP_SHIM), heap.as_bytes())?;
+        files::write(&folder.join(Sources::COMPLEX_SHIM), complex::module(self.family).as_bytes())?;
         self.observer.run(self.on_abi(&shell, "rustc", sysroot))?;
         let rustc = self.on_runtime(&shell, "rustc", sysroot);
         self.observer.run(rustc.args(["--emit=llvm-bc", "-o"]).arg(output)).map(drop)

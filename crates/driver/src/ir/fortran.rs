@@ -35,6 +35,11 @@ pub fn adopt<'c>(
                 ir.set_visibility(*function, Visibility::Hidden);
             }
         }
+        // A procedure can have hundreds of temporaries. With the heap's code inlined for each,
+        // OpenMPOpt would take minutes over it.
+        for call in ["malloc", "free"].into_iter().flat_map(|name| ir.calls_to(name)) {
+            ir.add_attribute(call, Slot::Whole, "noinline");
+        }
         for variable in ir.variables() {
             // Literals and the descriptions of types. PTX cannot even spell the name of a lock.
             if matches!(variable.linkage(), Linkage::LinkOnceAny | Linkage::LinkOnceODR)

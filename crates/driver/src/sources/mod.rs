@@ -1,5 +1,6 @@
 //! The runtime's sources: those of the checkout, or the copy that an installed tool carries.
 
+pub(crate) mod complex;
 pub(crate) mod heap;
 mod tree;
 
@@ -55,6 +56,8 @@ impl Sources {
     pub const ABI_ROOT: &str = "crates/abi/src/lib.rs";
     /// No checkout has this shim: each build writes it, with [`heap::module`].
     pub const HEAP_SHIM: &str = "heap.ll";
+    /// The same, with [`complex::module`].
+    pub const COMPLEX_SHIM: &str = "complex.ll";
     pub const EXPORT_LIST: &str = "devicertl/exports.txt";
     /// Where a release archive has them. The copy in a debug build of the tool may be older.
     pub const RELEASE_FOLDER: &str = "share/devicertl/sources";
@@ -71,9 +74,9 @@ impl Sources {
         }))
     }
 
-    pub fn shims(family: Family) -> [String; 3] {
+    pub fn shims(family: Family) -> [String; 4] {
         let shim = |name| format!("targets/shims/{name}.ll");
-        [shim("common"), shim(family.name()), Self::HEAP_SHIM.into()]
+        [shim("common"), shim(family.name()), Self::HEAP_SHIM.into(), Self::COMPLEX_SHIM.into()]
     }
 
     pub fn text(&self, name: &str) -> Result<&str> {
