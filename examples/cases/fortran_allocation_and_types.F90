@@ -29,7 +29,6 @@ contains
     call dynamic_types(book, n)
     ! Together these take more than the heap has.
     do i = 1, 12
-      book%count = merge(book%count, book%count - 26, i == 1)
       call components(book, n)
     end do
   end subroutine
@@ -100,11 +99,11 @@ contains
     copies(2)%weights(1) = 9
     spare = cshift(copies, 1)
     copies(2)%weights(1) = 8
-    first = first%children(2)
+    first = spare(1)%children(2)
     KEEP([spare(1)%weights(:2), spare(2)%weights(1), spare(n)%children(2)%weights, first%weights])
     KEEP([allocated(first%children), allocated(spare(1)%children(1)%weights)])
     copies(2:) = copies(:2)
-    KEEP([copies(1)%weights(1), copies(2)%weights(1), copies(3)%weights(1), 0d0, 0d0, 0d0])
+    KEEP([copies(1)%weights(1), copies(2)%weights(1), copies(3)%weights(1)])
   end subroutine
 
   subroutine dynamic_types(book, n)

@@ -2,8 +2,8 @@
 module journals
   implicit none
   type journal
-    integer :: count = 0, line(4000)
-    real(8) :: value(4000)
+    integer :: count = 0, line(5000)
+    real(8) :: value(5000)
   end type
 contains
   subroutine note(book, line, value)
@@ -31,33 +31,26 @@ contains
     if (device%count /= host%count .or. host%count == 0) error stop 'FAIL'
   end subroutine
 
-  ! Notes the shape and the elements of a result.
-  subroutine keep(book, line, values)
+  ! Notes the shape and the elements of a result. Being recursive, it is not inlined at each use.
+  recursive subroutine keep(book, line, values)
     !$omp declare target
     type(journal), intent(inout) :: book
     integer, value :: line
-    class(*), intent(in), target, contiguous :: values(..)
-    class(*), pointer :: flat(:)
+    class(*), intent(in) :: values(..)
     integer :: i
-    do i = 1, rank(values)
-      call note(book, line, real(size(values, i), 8))
-    end do
+    if (rank(values) > 0) call note(book, line, real(size(values, rank(values)), 8))
     select rank (values)
     rank (0)
       call keep_element(book, line, values)
-      return
     rank (1)
-      flat => values
+      do i = 1, size(values); call keep(book, line, values(i)); end do
     rank (2)
-      flat(1:size(values)) => values
+      do i = 1, size(values, 2); call keep(book, line, values(:, i)); end do
     rank (3)
-      flat(1:size(values)) => values
+      do i = 1, size(values, 3); call keep(book, line, values(:, :, i)); end do
     rank default
       error stop 'a result has too many dimensions'
     end select
-    do i = 1, size(flat)
-      call keep_element(book, line, flat(i))
-    end do
   end subroutine
 
   subroutine keep_element(book, line, it)

@@ -1,6 +1,11 @@
-! The reductions and searches of one ELEMENT type: whole, strided, reversed and empty.
-block
+! The subroutine NAME, with the reductions and searches of one ELEMENT type: whole, strided, reversed and empty.
+subroutine NAME(book, n, m)
+  !$omp declare target
+  type(journal), intent(inout) :: book
+  integer, value :: n
+  logical(1), intent(in) :: m(n, 4, 2)
   ELEMENT :: a(n, 4, 2)
+  integer :: i
   do i = 1, size(a)
     a(1 + mod(i - 1, n), 1 + mod((i - 1) / n, 4), 1 + (i - 1) / (4 * n)) = mod(5 * i, 7) - 3
   end do
@@ -21,4 +26,6 @@ block
   KEEP(findloc(a, -1.0, dim=1, back=.true.))
   KEEP(dot_product(a(:, 1, 1), a(2, 2:, 2)))
   KEEP(matmul(a(:, 2:, 1), a(:, ::2, 2)))
-end block
+end subroutine
+#undef ELEMENT
+#undef NAME

@@ -10,28 +10,40 @@ contains
     type(journal), intent(inout) :: book
     integer, value :: n
     logical(1) :: m(n, 4, 2)
-    integer :: i
     m = .true.
     m(2, :, 1) = .false.
     m(:, n, 2) = .false.
-#define ELEMENT integer(1)
-#include "fortran_ordered_type.h"
-#undef ELEMENT
-#define ELEMENT integer(2)
-#include "fortran_ordered_type.h"
-#undef ELEMENT
-#define ELEMENT integer(4)
-#include "fortran_ordered_type.h"
-#undef ELEMENT
-#define ELEMENT integer(8)
-#include "fortran_ordered_type.h"
-#undef ELEMENT
-#define ELEMENT real(4)
-#include "fortran_ordered_type.h"
-#undef ELEMENT
-#define ELEMENT real(8)
-#include "fortran_ordered_type.h"
-#undef ELEMENT
+    call of_integer_1(book, n, m)
+    call of_integer_1(book, n, .not. m)
+    call of_integer_2(book, n, m)
+    call of_integer_2(book, n, .not. m)
+    call of_integer_4(book, n, m)
+    call of_integer_4(book, n, .not. m)
+    call of_integer_8(book, n, m)
+    call of_integer_8(book, n, .not. m)
+    call of_real_4(book, n, m)
+    call of_real_4(book, n, .not. m)
+    call of_real_8(book, n, m)
+    call of_real_8(book, n, .not. m)
   end subroutine
+
+#define ELEMENT integer(1)
+#define NAME of_integer_1
+#include "fortran_ordered_type.h"
+#define ELEMENT integer(2)
+#define NAME of_integer_2
+#include "fortran_ordered_type.h"
+#define ELEMENT integer(4)
+#define NAME of_integer_4
+#include "fortran_ordered_type.h"
+#define ELEMENT integer(8)
+#define NAME of_integer_8
+#include "fortran_ordered_type.h"
+#define ELEMENT real(4)
+#define NAME of_real_4
+#include "fortran_ordered_type.h"
+#define ELEMENT real(8)
+#define NAME of_real_8
+#include "fortran_ordered_type.h"
 end module
 #include "fortran_compare.h"

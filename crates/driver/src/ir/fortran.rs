@@ -7,12 +7,7 @@ use llvm::{
 use rewrite::flang;
 use targets::Family;
 
-use super::DEFERRED;
-
-/// What a function's place in the optimizer depends on.
-const INLINING: [&str; 3] = ["alwaysinline", "noinline", "optnone"];
-/// Holds those of `INLINING` that a function has, while it is kept from the passes.
-const SHIELDED: &str = "devicertl-shielded";
+use super::{DEFERRED, shield};
 
 /// If flang made `module`, marks its functions for the rewrites, and hides what the host has no use for.
 pub fn adopt<'c>(
@@ -74,11 +69,7 @@ pub fn inline_constructs(module: &mut Module<'_>, machine: &Machine) -> Result<(
         return Ok(());
     }
     module.edit(|ir| {
-        for function in ir.definitions() {
-            if !flang::is_fortran(function) || flang::is_reduction_helper(function) {
-                shield(ir, function);
-                continue;
-            }
+        for function in flang::functions(*ir) {
             gather_variables(ir, function);
             let is_called = function.only_user().is_some_and(|it| it.callee() == Some(function));
             if flang::is_outlined(function) && is_called {
@@ -86,9 +77,9 @@ pub fn inline_constructs(module: &mut Module<'_>, machine: &Machine) -> Result<(
             }
         }
     });
-    machine.run_passes(module, "always-inline,function(sroa<preserve-cfg>)")?;
-    module.edit(|ir| ir.definitions().into_iter().for_each(|function| unshield(ir, function)));
-    Ok(())
+    shield::run_around(module, machine, "always-inline,function(sroa<preserve-cfg>)", |function| {
+        !flang::is_fortran(function) || flang::is_reduction_helper(function)
+    })
 }
 
 /// flang makes some variables where they are first used, so in a loop the stack would grow.
@@ -99,28 +90,6 @@ fn gather_variables<'m>(ir: Editor<'m>, function: Function<'m>) {
             && variable != function.entry().first()
         {
             ir.at_start(function).take(variable);
-        }
-    }
-}
-
-fn shield<'m>(ir: Editor<'m>, function: Function<'m>) {
-    let own = INLINING.into_iter().filter(|name| function.has_attribute(Slot::Whole, name));
-    ir.set_string_attribute(function, SHIELDED, &Vec::from_iter(own).join(","));
-    set_inlining(ir, function, "noinline,optnone");
-}
-
-fn unshield<'m>(ir: Editor<'m>, function: Function<'m>) {
-    if let Some(own) = function.string_attribute(SHIELDED) {
-        ir.remove_string_attribute(function, SHIELDED);
-        set_inlining(ir, function, &own);
-    }
-}
-
-fn set_inlining<'m>(ir: Editor<'m>, function: Function<'m>, names: &str) {
-    for name in INLINING {
-        match names.contains(name) {
-            true => ir.add_attribute(*function, Slot::Whole, name),
-            false => ir.remove_attribute(*function, Slot::Whole, name),
         }
     }
 }

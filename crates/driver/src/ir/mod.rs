@@ -1,11 +1,13 @@
 //! What the stages do to IR, and ask of it, apart from the rewrites.
 
 pub mod audit;
+pub mod circles;
 pub mod embed;
 pub mod fortran;
 pub mod integers;
 pub mod lower;
 pub mod pipeline;
+mod shield;
 pub mod symbols;
 pub mod workarounds;
 

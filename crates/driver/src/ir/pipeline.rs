@@ -3,7 +3,7 @@
 use llvm::{Context, Error, Level, Machine, Module};
 use targets::Family;
 
-use super::workarounds;
+use super::{shield, workarounds};
 
 /// The standard pipeline that a stage starts from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,10 +52,18 @@ impl Pipeline {
             flags.set_target(&module.triple(), &module.data_layout());
             module.link(flags)?;
         }
-        for steps in self.steps().split_inclusive(|step| step == ATTRIBUTOR) {
-            machine.run_passes(module, &steps.join(","))?;
-            if steps.last().is_some_and(|step| step == ATTRIBUTOR) {
+        let steps = self.steps();
+        for steps in steps.chunk_by(|first, second| first != ATTRIBUTOR && second != ATTRIBUTOR) {
+            if steps == [ATTRIBUTOR] {
+                shield::run_around(
+                    module,
+                    machine,
+                    ATTRIBUTOR,
+                    workarounds::may_have_arguments_split,
+                )?;
                 workarounds::forget_invariant_loads(module, family);
+            } else {
+                machine.run_passes(module, &steps.join(","))?;
             }
         }
         match self.base {

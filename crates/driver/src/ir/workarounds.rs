@@ -2,7 +2,7 @@
 
 use llvm::{
     Module,
-    ir::{Opcode, Slot},
+    ir::{Function, Opcode, Slot},
 };
 use rewrite::analysis::CallGraph;
 use targets::Family;
@@ -38,6 +38,17 @@ pub fn forget_invariant_loads(module: &mut Module<'_>, family: Family) {
             }
         }
     });
+}
+
+/// Workaround(split-arguments): the Attributor passes a struct's bytes one by one in the place of its
+/// address. It claims the struct's alignment for each, orders them by chance, and sometimes crashes.
+pub fn may_have_arguments_split(function: Function<'_>) -> bool {
+    function.is_local()
+        && (0..function.parameters().len()).any(|index| {
+            ["noalias", "readonly"]
+                .iter()
+                .all(|name| function.has_attribute(Slot::Parameter(index), name))
+        })
 }
 
 /// Workaround(false-norecurse): OpenMPOpt can make a function call itself after it has been marked

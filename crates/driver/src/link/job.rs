@@ -16,7 +16,7 @@ use super::{Emit, Link, LinkError, resolve::Program, rewrites::rewrite_program, 
 use crate::{
     Result,
     error::readable,
-    ir::{embed, integers, symbols, workarounds},
+    ir::{circles, embed, integers, symbols, workarounds},
     sources::heap,
     stage,
     worker::Job,
@@ -79,6 +79,9 @@ impl Job for LinkJob {
         self.check_defined(&program, users)?;
         self.check_lanes(&program.module)?;
         let module = &mut program.module;
+        if family == Family::Nvptx {
+            circles::open(&context, module)?;
+        }
         check_integers(module, settings.link.stage.max_integer_bits, &mut outcome)?;
         outcome.take_diagnostics(&context);
 

@@ -153,6 +153,11 @@ impl<'m> Editor<'m> {
         unsafe { LLVMSetVolatile(access.instruction_of(&[Opcode::Load, Opcode::Store]), 1) }
     }
 
+    pub fn make_mutable(self, variable: Value<'m>) {
+        // SAFETY: it is a variable.
+        unsafe { LLVMSetGlobalConstant(variable.of_kind(&[ValueKind::Variable]), 0) }
+    }
+
     pub fn make_constant(self, variable: Value<'m>) {
         // SAFETY: it is a variable.
         unsafe { LLVMSetGlobalConstant(variable.of_kind(&[ValueKind::Variable]), 1) }

@@ -36,8 +36,22 @@ fn run(pass: &mut Pass<'_, '_>) {
                 ir.replace(call, ir.before(call).call(&name, call.ty(), &call.arguments()));
                 Ok(())
             });
+        } else if family == Family::Nvptx && is_nint(call) {
+            pass.attempt(call, |_| {
+                let (builder, real) = (ir.before(call), call.operand(0));
+                let bits = real.ty().number_bits().unwrap_or_default();
+                let whole = builder.call(&format!("llvm.round.f{bits}"), real.ty(), &[real]);
+                let convert = format!("llvm.fptosi.sat.{}.f{bits}", call.ty());
+                ir.replace(call, builder.call(&convert, call.ty(), &[whole]));
+                Ok(())
+            });
         }
     }
+}
+
+/// NVIDIA's back end would call the C library for it.
+fn is_nint(call: Value<'_>) -> bool {
+    call.callee().is_some_and(|callee| callee.name().starts_with("llvm.lround."))
 }
 
 fn in_library(call: Value<'_>, family: Family) -> Option<String> {

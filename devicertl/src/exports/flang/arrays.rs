@@ -69,7 +69,10 @@ exports! {
 }
 
 alike!(["PushValue", "PushDescriptor"] (stack: &mut Stack, value: Descriptor) -> () { stack.push(value) });
-alike!(["ValueAt", "DescriptorAt"] (stack: &Stack, index: usize, result: Descriptor) -> () { result.refer_to(stack.get(index)) });
+alike!(["ValueAt", "DescriptorAt"] (stack: &Stack, index: usize, result: Descriptor) -> () {
+    // SAFETY: flang has made room for a descriptor like the one that it pushed.
+    unsafe { result.become_copy_of(stack.get(index)) }
+});
 alike!(["DestroyValueStack", "DestroyDescriptorStack"] (stack: *mut Stack) -> () {
     // SAFETY: flang destroys each stack that it created, once.
     unsafe { Stack::destroy(stack) }
