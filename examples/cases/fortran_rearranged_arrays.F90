@@ -1,4 +1,5 @@
 ! The intrinsics that rearrange arrays agree with the host, over types, ranks, strides and empty arrays.
+! needs cc: flang leaves math and complex numbers to the host's library on NVPTX
 #include "fortran_journal.h"
 module subject
   use journals

@@ -1,4 +1,5 @@
 ! Reductions, `*loc` and products of each integer and real kind agree with the host.
+! needs cc: flang leaves math and complex numbers to the host's library on NVPTX
 #include "fortran_journal.h"
 module subject
   use journals

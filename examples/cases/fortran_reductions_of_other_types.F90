@@ -1,4 +1,5 @@
 ! Reductions and products of complex numbers, logicals, bits and strings, and `norm2`, agree with the host.
+! needs cc: flang leaves math and complex numbers to the host's library on NVPTX
 #include "fortran_journal.h"
 module subject
   use journals

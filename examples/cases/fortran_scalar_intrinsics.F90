@@ -1,4 +1,5 @@
 ! Real and complex intrinsics and powers of both kinds agree with the host.
+! needs cc: flang leaves math and complex numbers to the host's library on NVPTX
 #include "fortran_journal.h"
 module subject
   use journals

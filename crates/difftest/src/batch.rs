@@ -6,7 +6,7 @@ use fastrand::Rng;
 use targets::Arch;
 
 use crate::{
-    Kernel,
+    Kernel, Language,
     generate::{one_of, weighted},
     tree::Statement,
 };
@@ -39,6 +39,7 @@ pub struct Schedule {
 
 /// What batches choose from. No list is empty.
 pub struct Choices {
+    pub language: Language,
     pub links: Vec<Link>,
     pub architectures: Vec<Arch>,
     pub levels: Vec<Level>,
@@ -67,8 +68,8 @@ impl Batch {
         first..first + u64::from(count)
     }
 
-    pub fn kernels(&self) -> Vec<Kernel> {
-        self.seeds.clone().map(Kernel::generate).collect()
+    pub fn kernels(&self, language: Language) -> Vec<Kernel> {
+        self.seeds.clone().map(|seed| Kernel::generate(language, seed)).collect()
     }
 
     /// The same seeds and choices always give the same batches.

@@ -12,7 +12,9 @@ use std::{
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::{Batch, Build, Choices, Feature, Finding, Kernel, Simulated, Trial, batch, c, shrink};
+use crate::{
+    Batch, Build, Choices, Feature, Finding, Kernel, Simulated, Trial, batch, shrink, sources,
+};
 
 /// Most shrinks need a fifth of this; one that must keep neighbours can need all.
 const BUILDS_FOR_A_SHRINK: usize = 100;
@@ -109,7 +111,7 @@ impl Campaign<'_> {
             it.suits(build) && !self.without.iter().any(|feature| it.has(feature, build))
         };
         let (kernels, left_out): (Vec<_>, Vec<_>) =
-            batch.kernels().into_iter().partition(is_wanted);
+            batch.kernels(self.choices.language).into_iter().partition(is_wanted);
         let (tested, mut findings) = (kernels.len(), Vec::new());
         for program in batch::programs(kernels) {
             findings.extend(
@@ -124,19 +126,18 @@ impl Campaign<'_> {
     fn keep(&self, finding: &Finding, is_shrunk: bool) -> io::Result<()> {
         let Finding { build, failure, culprit, kernels } = finding;
         let (seed, outcome) = (finding.kernel().seed, failure.outcome.to_string());
-        let mut sources = c::sources(
-            &format!("{seed}-{build}{}", if is_shrunk { "-shrunk" } else { "" }),
-            kernels,
-        );
+        let mut sources =
+            sources(&format!("{seed}-{build}{}", if is_shrunk { "-shrunk" } else { "" }), kernels);
         let command = self.tools.reproduction(finding, &sources);
         let head = format!(
             "A {outcome} in kernel{culprit}, from seed {seed}. In this folder:\n  {command}\n\n"
         );
         let lines =
             head.lines().chain(failure.message.lines().take(LINES_OF_A_MESSAGE)).chain([""]);
+        let mark = self.choices.language.comment();
         // A backslash at the end of a comment would take in the next line.
         let comment =
-            |line: &str| format!("// {line}").trim_end_matches([' ', '\\']).to_owned() + "\n";
+            |line: &str| format!("{mark} {line}").trim_end_matches([' ', '\\']).to_owned() + "\n";
         sources[0].text.insert_str(0, &String::from_iter(lines.map(comment)));
         fs_err::create_dir_all(self.folder)?;
         for source in &sources {

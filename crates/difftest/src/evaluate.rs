@@ -47,8 +47,12 @@ fn mix(key: u32, value: u32) -> u32 {
 impl Memory<'_> {
     /// For a scalar, this is its value.
     pub fn checksum(&self, id: VariableId) -> u64 {
-        let values = self.values[id].iter().map(|value| value.now as u64);
+        let values = self.values(id).map(|value| value as u64);
         values.fold(0, |sum, value| sum.wrapping_mul(KEY_FACTOR.into()).wrapping_add(value))
+    }
+
+    pub fn values(&self, id: VariableId) -> impl Iterator<Item = i128> {
+        self.values[id].iter().map(|value| value.now)
     }
 
     pub fn checksum_of_cells(&self, first: u32, count: u32) -> u32 {

@@ -1,7 +1,7 @@
 //! What stock clang is known to get wrong, and only `cc` can cure.
 
 use crate::{
-    Build, Kernel, Link,
+    Build, Kernel, Language, Link,
     scope::{Access, Scope},
     tree::{Clause, Construct, Count, Guard, Kind, Leaf, Scalar, Shape, Statement, Variable},
 };
@@ -127,6 +127,9 @@ impl Kernel {
 
     /// Whether it is expected to pass in this build.
     pub fn suits(&self, build: Build) -> bool {
-        build.link == Link::Cc || !CC_ONLY.iter().any(|feature| self.has(feature, build))
+        // Without `cc`, flang gets too much wrong for a list.
+        build.link == Link::Cc
+            || self.language == Language::C
+                && !CC_ONLY.iter().any(|feature| self.has(feature, build))
     }
 }

@@ -1,18 +1,19 @@
 //! The differential tester.
 //!
-//! A seed becomes a [`Kernel`]: a tree that belongs to no language (`tree`, `generate`). `scope` says
+//! A seed becomes a [`Kernel`]: a tree of what its [`Language`] can say (`tree`, `generate`). `scope` says
 //! which trees are valid OpenMP with one possible result, `evaluate` computes that result serially,
-//! and [`c`] prints a program that checks it. [`Batch`] chooses builds, [`Trial`] judges their runs,
+//! and [`sources`] prints a program that checks it. [`Batch`] chooses builds, [`Trial`] judges their runs,
 //! and [`shrink`] reduces a failure. Compilers and the executor stay behind [`Tools`], which
 //! [`Simulated`] implements, and [`Campaign`] does all of it for a range of seeds.
 
 mod batch;
-pub mod c;
 mod campaign;
 mod edit;
 mod evaluate;
 mod generate;
 mod known;
+mod language;
+mod print;
 mod scope;
 mod shrink;
 mod simulated;
@@ -23,9 +24,10 @@ mod trial;
 
 pub use crate::{
     batch::{Batch, Build, Choices, Level, Link, Schedule},
-    c::Source,
     campaign::{Campaign, Kept, Progress, Summary, Totals},
     known::{CC_ONLY, Feature},
+    language::Language,
+    print::{Source, sources},
     shrink::shrink,
     simulated::Simulated,
     tree::Kernel,

@@ -1,4 +1,4 @@
-//! clang and the simulator, as the differential tester's tools.
+//! clang, flang and the simulator, as the differential tester's tools.
 
 use std::{
     env, io,
@@ -10,7 +10,7 @@ use std::{
 
 use driver::{
     Error, Event, Observer, RuntimeDir,
-    compiler::{Compiler, Language},
+    compiler::{self, Compiler},
     link::hook::Hook,
 };
 use rustix::{
@@ -21,7 +21,7 @@ use simulator::{FAULT_STATUS, FaultKind};
 use targets::Arch;
 use tempfile::TempDir;
 
-use crate::{Build, Choices, Finding, Link, Outcome, Output, Schedule, Source, Tools};
+use crate::{Build, Choices, Finding, Language, Link, Outcome, Output, Schedule, Source, Tools};
 
 /// Far more warp instructions than any generated kernel takes, and few enough to spend in seconds.
 const BUDGET: &str = "50000000";
@@ -50,6 +50,7 @@ const FAULTS: &[(FaultKind, Outcome)] = &[
 ];
 
 pub struct Simulated<'a> {
+    language: Language,
     runtime: RuntimeDir,
     stock: Compiler,
     cc: Compiler,
@@ -66,10 +67,22 @@ impl<'a> Simulated<'a> {
         observer: Observer<'a>,
     ) -> driver::Result<Self> {
         choices.architectures.iter().try_for_each(|arch| runtime.require(arch.family))?;
-        let (compiler, tool) = (Compiler::find(Language::C)?.keeping_ir(), env::current_exe()?);
+        let language = match choices.language {
+            Language::C => compiler::Language::C,
+            Language::Fortran => compiler::Language::Fortran,
+        };
+        let (compiler, tool) = (Compiler::find(language)?.keeping_ir(), env::current_exe()?);
         let stock = compiler.clone().with_config(&runtime);
         let cc = compiler.with_link_stage(Hook::new(&runtime), &tool)?;
-        Ok(Self { runtime, stock, cc, tool, build_time: Mutex::default(), observer })
+        Ok(Self {
+            language: choices.language,
+            runtime,
+            stock,
+            cc,
+            tool,
+            build_time: Mutex::default(),
+            observer,
+        })
     }
 
     /// The CPU time of the builds that succeeded.
@@ -88,14 +101,15 @@ impl<'a> Simulated<'a> {
         let first = if *culprit > 0 { format!(" -- {culprit}") } else { String::new() };
         match build.link {
             Link::Stock => {
-                let flags = [&flags(*build), &names[1..]].concat().join(" ");
+                let flags = [&flags(self.language, *build), &names[1..]].concat().join(" ");
                 format!(
                     "devicertl {run} --runtime {runtime} --cflags '{flags}' {}{first}",
                     names[0]
                 )
             }
             Link::Cc => {
-                let (arch, words) = (build.arch, [flags(*build), names].concat().join(" "));
+                let (arch, words) =
+                    (build.arch, [flags(self.language, *build), names].concat().join(" "));
                 format!(
                     "devicertl cc --runtime {runtime} -- --offload-arch={arch} {words} && devicertl {run} a.out{first}"
                 )
@@ -104,7 +118,10 @@ impl<'a> Simulated<'a> {
     }
 }
 
-fn flags(build: Build) -> Vec<String> {
+fn flags(language: Language, build: Build) -> Vec<String> {
+    if language == Language::Fortran {
+        return [build.level.flags(), vec!["-w".into()]].concat();
+    }
     // The host needs no copy of the kernels, which would take as long again to compile. It still gets
     // one of the functions, whose atomics and reductions can call these libraries.
     let fixed = ["-w", "-fopenmp-offload-mandatory", "-latomic", "-lm"];
@@ -148,7 +165,8 @@ impl Tools for Simulated<'_> {
             }
         });
         // A crash is kept as its source, so clang need not leave files of its own.
-        let flags = [flags(build), vec!["-fno-crash-diagnostics".into()]].concat();
+        let mut flags = flags(self.language, build);
+        flags.extend((self.language == Language::C).then(|| "-fno-crash-diagnostics".into()));
         let built = compiler.clone().for_arch(build.arch).build(
             &paths,
             &flags,

@@ -9,12 +9,16 @@ use crate::{
 
 const SCHEDULES: &[Schedule] = &[Schedule { seed: 1, checks_races: true }];
 
+fn in_c(seed: u64) -> Kernel {
+    Kernel::generate(Language::C, seed)
+}
+
 fn kernels(seeds: std::ops::Range<u64>) -> Vec<Kernel> {
-    seeds.map(Kernel::generate).collect()
+    seeds.map(in_c).collect()
 }
 
 fn text(kernel: &Kernel) -> String {
-    c::sources("k", std::slice::from_ref(kernel)).into_iter().map(|it| it.text).collect()
+    sources("k", std::slice::from_ref(kernel)).into_iter().map(|it| it.text).collect()
 }
 
 fn build(link: Link, arch: &str) -> Build {
@@ -24,10 +28,11 @@ fn build(link: Link, arch: &str) -> Build {
 #[test]
 fn a_seed_decides_the_kernel_and_its_batch() {
     for seed in [0, 1, 2, u64::MAX - 1] {
-        assert_eq!(text(&Kernel::generate(seed)), text(&Kernel::generate(seed)));
-        assert_ne!(Kernel::generate(seed).root, Kernel::generate(seed + 1).root);
+        assert_eq!(text(&in_c(seed)), text(&in_c(seed)));
+        assert_ne!(in_c(seed).root, in_c(seed + 1).root);
     }
     let choices = Choices {
+        language: Language::C,
         links: vec![Link::Stock, Link::Cc],
         architectures: ["gfx90a", "sm_90"].map(|it| it.parse().unwrap()).into(),
         levels: ["O0", "O3g"].map(|it| it.parse().unwrap()).into(),
@@ -65,7 +70,7 @@ fn every_building_block_is_generated_and_every_listed_feature() {
 
 /// The first kernel that `change` applies to, after it has.
 fn changed(change: impl Fn(&mut Kernel) -> bool) -> Kernel {
-    (0..).map(Kernel::generate).find_map(|mut it| change(&mut it).then_some(it)).unwrap()
+    (0..).map(in_c).find_map(|mut it| change(&mut it).then_some(it)).unwrap()
 }
 
 #[test]

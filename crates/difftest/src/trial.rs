@@ -2,10 +2,7 @@
 
 use std::{fmt, io};
 
-use crate::{
-    Build, Kernel, Link, Schedule,
-    c::{self, Source},
-};
+use crate::{Build, Kernel, Link, Schedule, Source, sources};
 
 /// The compilers and the executor.
 pub trait Tools {
@@ -98,7 +95,7 @@ impl<T: Tools> Trial<'_, T> {
         &self,
         kernels: &[Kernel],
     ) -> io::Result<Result<Vec<Option<Failure>>, Failure>> {
-        let (program, output) = self.tools.build(&c::sources("kernels", kernels), self.build)?;
+        let (program, output) = self.tools.build(&sources("kernels", kernels), self.build)?;
         if let Some(outcome) = output.stop {
             return Ok(Err(Failure { outcome, schedule: None, message: output.stderr }));
         }

@@ -5,8 +5,8 @@ use std::{num::NonZero, ops::Range, path::PathBuf, process::ExitCode};
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use difftest::{
-    Batch, Build, CC_ONLY, Campaign, Choices, Feature, Kept, Level, Link, Progress, Simulated,
-    Summary, Totals,
+    Batch, Build, CC_ONLY, Campaign, Choices, Feature, Kept, Language, Level, Link, Progress,
+    Simulated, Summary, Totals,
 };
 use driver::{Observer, RuntimeDir, gpus};
 use targets::Arch;
@@ -19,6 +19,7 @@ use crate::ui::Ui;
 Examples:
   devicertl difftest --count 3000
   devicertl difftest --seeds 0..500 --link cc --arch sm_90 --level O0g,O3
+  devicertl difftest --language fortran --count 500
   devicertl difftest --seeds 17 --print")]
 pub struct Args {
     /// The kernels' seeds: one number, or a range without its end [default: fresh ones]
@@ -27,6 +28,9 @@ pub struct Args {
     /// How many fresh seeds to use
     #[arg(long, value_name = "N", default_value = "100", conflicts_with = "seeds")]
     count: NonZero<u32>,
+    /// Write the kernels in c or in fortran, which only `cc` builds
+    #[arg(long, default_value = "c")]
+    language: Language,
     /// Build each kernel in these ways
     #[arg(long = "link", value_name = "LINK", value_delimiter = ',', default_value = "stock,cc")]
     links: Vec<Link>,
@@ -83,6 +87,7 @@ fn feature_parser() -> impl TypedValueParser<Value = &'static Feature> {
 pub fn run(args: Args, ui: &Ui) -> Result<ExitCode> {
     let seeds = args.seeds.unwrap_or_else(|| Batch::fresh_seeds(args.count.get()));
     let choices = Choices {
+        language: args.language,
         links: args.links,
         architectures: args.architectures,
         levels: args.levels,
@@ -91,8 +96,13 @@ pub fn run(args: Args, ui: &Ui) -> Result<ExitCode> {
     };
     if args.print {
         for batch in Batch::all(seeds, &choices) {
-            for source in difftest::c::sources("kernels", &batch.kernels()) {
-                ui.print(format_args!("// {}\n{}", source.name, source.text));
+            for source in difftest::sources("kernels", &batch.kernels(args.language)) {
+                ui.print(format_args!(
+                    "{} {}\n{}",
+                    args.language.comment(),
+                    source.name,
+                    source.text
+                ));
             }
         }
         return Ok(ExitCode::SUCCESS);

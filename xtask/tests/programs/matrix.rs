@@ -11,6 +11,8 @@ use crate::{
 /// Wave64, wave32 and NVPTX.
 const ARCHS: [&str; 3] = ["gfx90a", "gfx1100", "sm_90"];
 const LEVELS: [&[&str]; 2] = [&["-O0"], &["-O3"]];
+/// flang calls its library at one and not at the other, and its debug information has faults.
+const FORTRAN_LEVELS: [&[&str]; 2] = [&["-O0", "-g"], &["-O3"]];
 const WAYS: [Way; 2] = [Way::Stock, Way::Cc];
 const LARGE_SIZE: u32 = 65536;
 
@@ -39,6 +41,15 @@ impl Matrix {
                 if program.takes(Way::Stock) {
                     add(Way::Stock, &["-O0", "-g"], false, Vec::new());
                     add(Way::Stock, &["-O3"], false, Vec::new());
+                }
+                continue;
+            }
+            if program.is_fortran() {
+                FORTRAN_LEVELS
+                    .iter()
+                    .for_each(|flags| add(Way::Cc, flags, false, self.runs(program)));
+                if program.takes(Way::Stock) {
+                    add(Way::Stock, LEVELS[(place + index) % 2], false, self.runs(program));
                 }
                 continue;
             }

@@ -21,6 +21,7 @@
 
 use std::{fs, path::PathBuf};
 
+use driver::compiler::Language;
 use libtest_mimic::Failed;
 use targets::{Arch, Family};
 
@@ -126,6 +127,10 @@ impl Program {
             }
         }
         program
+    }
+
+    pub fn is_fortran(&self) -> bool {
+        Language::of(&self.path) == Some(Language::Fortran)
     }
 
     pub fn takes(&self, way: Way) -> bool {

@@ -4,6 +4,7 @@ use fastrand::Rng;
 
 use super::{Generator, MAX_ITERATIONS, one_of, weighted};
 use crate::{
+    Language,
     scope::Scope,
     tree::{
         Bound, Clause, Condition, Construct, Count, DIRECTIVES, Kind, Leaf, Loop, Scalar,
@@ -45,7 +46,8 @@ impl Generator {
             let depth = weighted(&mut self.rng, &[(16, 1), (3, 2), (1, 3)]);
             let is_wide = construct.has(Leaf::For) || construct.has(Leaf::Loop);
             let most = if depth == 1 && is_wide { MAX_ITERATIONS } else { 13 };
-            construct.loops = (0..depth).map(|_| any_loop(&mut self.rng, most)).collect();
+            construct.loops =
+                (0..depth).map(|_| any_loop(scope.language, &mut self.rng, most)).collect();
         }
         // What a bare `parallel` does not reduce is left to the worksharing constructs in it.
         let is_bare_parallel = construct.leaves.last() == Some(&Leaf::Parallel);
@@ -101,7 +103,7 @@ impl Generator {
 }
 
 /// A valid loop of at most `most` iterations.
-pub fn any_loop(rng: &mut Rng, most: u32) -> Loop {
+pub fn any_loop(language: Language, rng: &mut Rng, most: u32) -> Loop {
     loop {
         let trips = match rng.u32(..20) {
             0 => 0,
@@ -126,7 +128,7 @@ pub fn any_loop(rng: &mut Rng, most: u32) -> Loop {
             let places = [0, 1, -5, high / 2 - span.abs() / 2, low + 1, high - span.abs() - 1];
             result.first = one_of(rng, &places) - span.min(0);
         }
-        if trips <= most && result.is_valid() {
+        if trips <= most && result.is_valid() && language.has_loop(&result) {
             return result;
         }
     }

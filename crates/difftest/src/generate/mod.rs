@@ -7,6 +7,7 @@ mod variable;
 use fastrand::Rng;
 
 use crate::{
+    Language,
     scope::Scope,
     tree::{Clause, Kernel, Kind, Leaf, Statement, Variable},
 };
@@ -28,17 +29,18 @@ struct Generator {
 }
 
 impl Kernel {
-    /// The same seed always gives the same kernel.
-    pub fn generate(seed: u64) -> Self {
+    /// The same language and seed always give the same kernel.
+    pub fn generate(language: Language, seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         loop {
-            let variables = variable::pool(&mut rng);
+            let variables = variable::pool(language, &mut rng);
             let fuel = weighted(&mut rng, &[(3, 1), (6, 2), (5, 3), (2, 4)]);
-            let host = Scope::of_host(&variables);
+            let host = Scope::of_host(language, &variables);
             let mut generator =
                 Generator { rng: rng.fork(), variables, next_id: 0, fuel, has_communicated: false };
             let root = generator.statement(&host, 1, |it| it.target(&host));
-            let kernel = root.map(|root| Self { seed, variables: generator.variables, root });
+            let kernel =
+                root.map(|root| Self { seed, language, variables: generator.variables, root });
             // Nested regions take five times as long to link, so fewer are kept.
             let is_kept = |it: &Self| it.is_valid() && (!it.nests_regions() || rng.u32(..4) == 0);
             if let Some(kernel) = kernel.filter(is_kept) {

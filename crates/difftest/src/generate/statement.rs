@@ -48,14 +48,14 @@ impl Generator {
             Tasks => self.construct(scope, |it| {
                 matches!(it, [Leaf::Task | Leaf::Taskloop | Leaf::Taskgroup])
             }),
-            SequentialLoop => Kind::Loop(Sharing::Sequential, any_loop(rng, 4)),
+            SequentialLoop => Kind::Loop(Sharing::Sequential, any_loop(scope.language, rng, 4)),
             LoopByNumber => {
                 let sharing = if scope.in_every_team {
                     Sharing::ByTeamNumber
                 } else {
                     Sharing::ByThreadNumber
                 };
-                let Loop { trips, bound, .. } = any_loop(rng, MAX_ITERATIONS);
+                let Loop { trips, bound, .. } = any_loop(scope.language, rng, MAX_ITERATIONS);
                 Kind::Loop(sharing, Loop::plain(trips, bound))
             }
             If => Kind::If,

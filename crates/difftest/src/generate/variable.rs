@@ -3,15 +3,18 @@
 use fastrand::Rng;
 
 use super::{one_of, weighted};
-use crate::tree::{Field, Guard, Operator, Scalar, Shape, Variable};
+use crate::{
+    Language,
+    tree::{Field, Guard, Operator, Scalar, Shape, Variable},
+};
 
 /// The variables that a kernel may use: results first, then locals.
-pub fn pool(rng: &mut Rng) -> Vec<Variable> {
+pub fn pool(language: Language, rng: &mut Rng) -> Vec<Variable> {
     let results = weighted(rng, &[(5, 1), (4, 2), (1, 3)]);
-    (0..results + 2).map(|index| valid_variable(rng, index >= results)).collect()
+    (0..results + 2).map(|index| valid_variable(language, rng, index >= results)).collect()
 }
 
-fn valid_variable(rng: &mut Rng, is_local: bool) -> Variable {
+fn valid_variable(language: Language, rng: &mut Rng, is_local: bool) -> Variable {
     use Guard::*;
     let guards = [
         (4, Atomic),
@@ -37,7 +40,7 @@ fn valid_variable(rng: &mut Rng, is_local: bool) -> Variable {
             guard: is_guarded.then(|| weighted(rng, &guards)),
             is_local,
         };
-        if variable.is_valid() {
+        if variable.is_valid() && language.has_variable(&variable) {
             return variable;
         }
     }

@@ -108,7 +108,9 @@ impl Scope {
     pub fn allows(&self, construct: &Construct, clause: Clause, variables: &[Variable]) -> bool {
         use Leaf::*;
         let first = construct.leaves[0];
-        if clause.leaf().is_some_and(|leaf| !construct.has(leaf)) {
+        if clause.leaf().is_some_and(|leaf| !construct.has(leaf))
+            || !self.can_say_clause(construct, clause)
+        {
             return false;
         }
         match clause {

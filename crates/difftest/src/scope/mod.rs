@@ -2,8 +2,12 @@
 //! threads it is granted. The generator and the shrinker both propose freely, and ask here.
 
 mod construct;
+mod language;
 
-use crate::tree::{Kernel, Kind, Loop, Shape, Sharing, Statement, Variable, VariableId};
+use crate::{
+    Language,
+    tree::{Kernel, Kind, Loop, Shape, Sharing, Statement, Variable, VariableId},
+};
 
 /// What holds at one place in a kernel.
 #[derive(Clone, Default)]
@@ -19,6 +23,7 @@ pub struct Scope {
     /// A task that starts here is waited for by a `taskgroup` that its data outlives.
     pub in_taskgroup: bool,
     pub variables: Vec<State>,
+    pub language: Language,
     on_device: bool,
     in_simd: bool,
     /// Inside a `loop` construct.
@@ -57,13 +62,13 @@ pub enum Access {
 }
 
 impl Scope {
-    pub fn of_host(variables: &[Variable]) -> Self {
+    pub fn of_host(language: Language, variables: &[Variable]) -> Self {
         let state = |variable: &Variable| State {
             access: if variable.is_local { Access::Undeclared } else { Access::Exclusive },
             is_copy: false,
             is_parameter: false,
         };
-        Self { variables: variables.iter().map(state).collect(), ..Self::default() }
+        Self { language, variables: variables.iter().map(state).collect(), ..Self::default() }
     }
 
     /// Whether one thread comes here, once for each iteration of the loops around it.
@@ -93,6 +98,7 @@ impl Scope {
 
     /// The scope of the body of a statement that stands here, if it may.
     pub fn body(&self, kind: &Kind, variables: &[Variable]) -> Option<Self> {
+        self.can_say(kind).then_some(())?;
         let mut inner = Self { starts_target: false, starts_ordered_loop: false, ..self.clone() };
         inner.in_taskgroup &= matches!(kind, Kind::If | Kind::Loop(..));
         let is_allowed = match kind {
@@ -158,7 +164,7 @@ impl Scope {
 impl Kernel {
     /// Each statement with the scope that it stands in, or `None` if one may not stand there.
     pub(crate) fn places(&self) -> Option<Vec<(&Statement, Scope)>> {
-        let mut places = vec![(&self.root, Scope::of_host(&self.variables))];
+        let mut places = vec![(&self.root, Scope::of_host(self.language, &self.variables))];
         let mut next = 0;
         while let Some((statement, scope)) = places.get(next).cloned() {
             next += 1;
@@ -173,7 +179,7 @@ impl Kernel {
     }
 
     pub(crate) fn is_valid(&self) -> bool {
-        self.variables.iter().all(Variable::is_valid)
+        self.variables.iter().all(|it| it.is_valid() && self.language.has_variable(it))
             && self.places().is_some()
             && self.evaluate().is_some()
     }

@@ -34,6 +34,10 @@ impl Loop {
         Self { counter: Scalar::I32, first: 0, step: 1, trips, test: Test::Exclusive, bound }
     }
 
+    pub fn inclusive(self) -> Self {
+        Self { test: Test::Inclusive, ..self }
+    }
+
     pub fn trips_at(&self, key: u32) -> u32 {
         if self.bound == Bound::Varying { key % (self.trips + 1) } else { self.trips }
     }

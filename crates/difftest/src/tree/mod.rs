@@ -1,4 +1,4 @@
-//! A kernel as a tree, in no particular language.
+//! A kernel as a tree, which each language prints in its own way.
 //!
 //! Every place in a kernel has a *key*: a 32-bit hash of the iteration numbers of the loops around
 //! it and of the values that were read on the way there. All that a kernel writes follows from keys,
@@ -9,6 +9,7 @@ mod loops;
 mod variable;
 
 pub use self::{construct::*, loops::*, variable::*};
+use crate::Language;
 
 /// A key takes in a value as `key * KEY_FACTOR + value`, and so does a checksum.
 pub const KEY_FACTOR: u32 = 37;
@@ -16,6 +17,7 @@ pub const KEY_FACTOR: u32 = 37;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Kernel {
     pub seed: u64,
+    pub language: Language,
     pub(crate) variables: Vec<Variable>,
     /// A construct that starts with `target`.
     pub(crate) root: Statement,

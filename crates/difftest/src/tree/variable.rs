@@ -117,8 +117,17 @@ impl Variable {
         self.fields.iter().all(|it| !matches!(it.operator, Operator::Assign | Operator::Chain))
     }
 
+    /// What its lock's type and routines are named after.
+    pub fn lock(&self) -> Option<&'static str> {
+        match self.guard? {
+            Guard::Lock | Guard::PolledLock => Some("lock"),
+            Guard::NestLock => Some("nest_lock"),
+            _ => None,
+        }
+    }
+
     pub fn has_lock(&self) -> bool {
-        matches!(self.guard, Some(Guard::Lock | Guard::NestLock | Guard::PolledLock))
+        self.lock().is_some()
     }
 
     pub fn is_atomic(&self) -> bool {
@@ -126,12 +135,16 @@ impl Variable {
     }
 
     pub fn is_valid(&self) -> bool {
-        let is_logical =
-            |it: &Field| matches!(it.operator, Operator::LogicalAnd | Operator::LogicalOr);
         self.fields.iter().all(|field| field.is_valid())
             && (self.guard.is_none() || self.commutes())
-            && !(self.is_atomic() && self.fields.iter().any(is_logical))
+            && !(self.is_atomic() && self.fields.iter().any(|it| it.operator.is_logical()))
             && (self.is_local || !self.has_lock())
+    }
+}
+
+impl Operator {
+    pub fn is_logical(self) -> bool {
+        matches!(self, Self::LogicalAnd | Self::LogicalOr)
     }
 }
 

@@ -1,13 +1,36 @@
 //! Directives and loops.
 
 use super::{
-    statement::{Place, Printer},
+    statement::Printer,
     variable::{literal, type_name},
 };
-use crate::tree::{
-    Bound, Clause, Condition, Construct, Count, Leaf, Loop, ScheduleKind, Sharing, Statement, Test,
-    cells_of,
+use crate::{
+    print::{Place, clause::Spelling, free_variables},
+    tree::{
+        Bound, Clause, Condition, Construct, Leaf, Loop, Sharing, Statement, Test, VariableId,
+        cells_of,
+    },
 };
+
+impl Spelling for Printer<'_> {
+    const FOR: &'static str = "for";
+
+    fn at_run_time(value: u32) -> String {
+        format!("{value} + (int)zero")
+    }
+
+    fn condition(condition: Condition, key: &str) -> String {
+        match condition {
+            Condition::True => "zero == 0".into(),
+            Condition::False => "zero != 0".into(),
+            Condition::KeyIsOdd => format!("{key} % 2"),
+        }
+    }
+
+    fn reduction(&self, id: VariableId, place: &Place) -> (&str, String) {
+        (self.reduction_name(id), self.list_item(id, &place.scope))
+    }
+}
 
 impl Printer<'_> {
     pub fn construct(
@@ -24,8 +47,7 @@ impl Printer<'_> {
         if construct.has_clause(Clause::Firstprivate) {
             self.line(format!("unsigned f{id}[2] = {{0, {key}}};"));
         }
-        let mut words = Vec::from_iter(construct.leaves.iter().map(|leaf| leaf_name(*leaf)));
-        words.extend(construct.clauses.iter().map(|it| self.clause(*it, id, construct, place)));
+        let mut words = self.directive(id, construct, place);
         words.extend(self.implied_clauses(statement, construct, place));
         self.pragma(words.join(" "));
 
@@ -68,48 +90,7 @@ impl Printer<'_> {
         place
     }
 
-    fn clause(&self, clause: Clause, id: u32, construct: &Construct, place: &Place) -> String {
-        let chunked =
-            |chunk: Option<Count>| chunk.map_or(String::new(), |it| format!(", {}", count(it)));
-        match clause {
-            Clause::NumTeams(it) => format!("num_teams({})", count(it)),
-            Clause::ThreadLimit(it) => format!("thread_limit({})", count(it)),
-            Clause::NumThreads(it) => format!("num_threads({})", count(it)),
-            Clause::Grainsize(it) => format!("grainsize({})", count(it)),
-            Clause::NumTasks(it) => format!("num_tasks({})", count(it)),
-            Clause::If(leaf, condition) => {
-                let condition = match condition {
-                    Condition::True => "zero == 0",
-                    Condition::False => "zero != 0",
-                    Condition::KeyIsOdd => &format!("{} % 2", place.key),
-                };
-                format!("if({} : {condition})", leaf_name(leaf))
-            }
-            Clause::Schedule(ScheduleKind::MonotonicDynamic, chunk) => {
-                format!("schedule(monotonic : dynamic{})", chunked(chunk))
-            }
-            Clause::Schedule(kind, chunk) => {
-                format!("schedule({}{})", format!("{kind:?}").to_lowercase(), chunked(chunk))
-            }
-            Clause::DistSchedule(chunk) => format!("dist_schedule(static{})", chunked(chunk)),
-            Clause::Ordered => "ordered".into(),
-            Clause::Nowait => "nowait".into(),
-            Clause::Private => format!("private(p{id})"),
-            Clause::Firstprivate => format!("firstprivate(f{id})"),
-            Clause::Lastprivate(variable) => format!("lastprivate(v{variable})"),
-            Clause::Reduction(variable) => {
-                let prefix = match construct.outermost() {
-                    Leaf::Taskgroup => "task_",
-                    Leaf::Task => "in_",
-                    _ => "",
-                };
-                let item = self.list_item(variable, &place.scope);
-                format!("{prefix}reduction({} : {item})", self.reduction_name(variable))
-            }
-        }
-    }
-
-    /// The clauses that follow from the loops, the body and the place.
+    /// The clauses for the data that the body uses.
     fn implied_clauses(
         &self,
         statement: &Statement,
@@ -118,10 +99,7 @@ impl Printer<'_> {
     ) -> Vec<String> {
         let scope = &place.scope;
         let mut clauses = Vec::new();
-        if construct.loops.len() > 1 {
-            clauses.push(format!("collapse({})", construct.loops.len()));
-        }
-        let mut used = self.free_variables(statement, scope);
+        let mut used = free_variables(statement, scope);
         used.retain(|id| !construct.reductions().any(|reduced| reduced == *id));
         match construct.leaves[0] {
             // OpenMP implies the map of a `lastprivate` variable, but clang 22 leaves it out.
@@ -129,7 +107,9 @@ impl Printer<'_> {
                 clauses
                     .extend(used.iter().map(|id| format!("map({})", self.list_item(*id, scope))));
                 clauses.extend(
-                    self.has_cells().then(|| format!("map(c[0:{}])", statement.cells().max(1))),
+                    self.kernel
+                        .names_cells()
+                        .then(|| format!("map(c[0:{}])", statement.cells().max(1))),
                 );
             }
             Leaf::Task | Leaf::Taskloop => {
@@ -144,9 +124,6 @@ impl Printer<'_> {
                     });
                 }
             }
-            Leaf::Loop if scope.strictly_in_teams => clauses.push("bind(teams)".into()),
-            Leaf::Loop if scope.in_every_thread => clauses.push("bind(parallel)".into()),
-            Leaf::Loop => clauses.push("bind(thread)".into()),
             _ => {}
         }
         clauses
@@ -159,12 +136,7 @@ impl Printer<'_> {
         only: &Loop,
         mut inner: Place,
     ) {
-        let routines = match sharing {
-            Sharing::Sequential => None,
-            Sharing::ByThreadNumber => Some(("omp_get_thread_num", "omp_get_num_threads")),
-            Sharing::ByTeamNumber => Some(("omp_get_team_num", "omp_get_num_teams")),
-        };
-        if let Some((number, total)) = routines {
+        if let Some([number, total]) = sharing.routines() {
             let (i, end) = (format!("i{}", statement.id), end(only, &inner.key));
             self.open(format!("for (int {i} = {number}(); {i} < {end}; {i} += {total}())"));
             self.enter_iteration(statement, &[i], &mut inner);
@@ -209,26 +181,14 @@ impl Printer<'_> {
 
     /// Gives an iteration its key and its cells. `numbers` count each loop's iterations from zero.
     fn enter_iteration(&mut self, statement: &Statement, numbers: &[String], inner: &mut Place) {
-        let (id, mut stride) = (statement.id, cells_of(&statement.body));
+        let id = statement.id;
         self.new_key(inner, format!("k{id}"), numbers);
-        if stride > 0 {
-            let mut terms = vec![inner.cells.clone(), inner.cell.to_string()];
-            for (each, number) in statement.loops().iter().zip(numbers).rev() {
-                terms.push(format!("{number} * {stride}"));
-                stride *= each.trips;
-            }
-            self.line(format!("unsigned *c{id} = {};", terms.join(" + ")));
+        if cells_of(&statement.body) > 0 {
+            let first = inner.first_cell_of_iteration(statement, numbers);
+            self.line(format!("unsigned *c{id} = {first};"));
             (inner.cells, inner.cell) = (format!("c{id}"), 0);
         }
     }
-}
-
-fn leaf_name(leaf: Leaf) -> String {
-    format!("{leaf:?}").to_lowercase()
-}
-
-fn count(Count { value, is_constant }: Count) -> String {
-    if is_constant { value.to_string() } else { format!("{value} + (int)zero") }
 }
 
 /// What the loop's counter is compared with.

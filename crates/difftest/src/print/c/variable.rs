@@ -1,7 +1,8 @@
 //! Types, declarations and updates of variables.
 
-use super::statement::{Place, Printer};
+use super::statement::Printer;
 use crate::{
+    print::Place,
     scope::{Access, Scope},
     tree::{Field, Guard, KEY_FACTOR, Operand, Operator, Scalar, Shape, Variable, VariableId},
 };
@@ -90,16 +91,6 @@ impl<'a> Printer<'a> {
         self.line(format!("{head}{};", each.join(", ")));
     }
 
-    /// The lock's type is `omp_KIND_t`, and its routines are `omp_VERB_KIND`.
-    fn lock_kind(&self, id: VariableId) -> Option<&'static str> {
-        let variable = self.variable(id);
-        variable.has_lock().then_some(if variable.guard == Some(Guard::NestLock) {
-            "nest_lock"
-        } else {
-            "lock"
-        })
-    }
-
     pub fn declare(&mut self, id: VariableId, scope: &Scope) {
         let element = self.element_type(id);
         self.line(match self.variable(id).shape {
@@ -111,14 +102,14 @@ impl<'a> Printer<'a> {
         self.for_all(id, scope, |it, name| {
             format!("{name} = {}", value(it.scalar, literal(it.scalar, it.initial())))
         });
-        if let Some(kind) = self.lock_kind(id) {
+        if let Some(kind) = self.variable(id).lock() {
             self.line(format!("omp_{kind}_t lock{id}[1];"));
             self.line(format!("omp_init_{kind}(lock{id});"));
         }
     }
 
     pub fn destroy(&mut self, id: VariableId) {
-        if let Some(kind) = self.lock_kind(id) {
+        if let Some(kind) = self.variable(id).lock() {
             self.line(format!("omp_destroy_{kind}(lock{id});"));
         }
     }
@@ -129,8 +120,10 @@ impl<'a> Printer<'a> {
             format!("{} *v{id}", self.element_type(id)),
             format!("&{}", self.element(id, scope, "0")),
         );
-        let lock =
-            self.lock_kind(id).map(|kind| (format!("omp_{kind}_t *lock{id}"), format!("lock{id}")));
+        let lock = self
+            .variable(id)
+            .lock()
+            .map(|kind| (format!("omp_{kind}_t *lock{id}"), format!("lock{id}")));
         [data].into_iter().chain(lock).collect()
     }
 

@@ -1,24 +1,15 @@
-//! Prints kernels as a C program that checks them.
+//! Kernels in C.
 
 mod construct;
 mod statement;
 mod variable;
 
-use self::statement::{Place, Printer};
-use crate::{
-    Kernel,
-    scope::Scope,
-    tree::{KEY_FACTOR, Kind},
-};
+use self::statement::Printer;
+use super::Place;
+use crate::{Kernel, scope::Scope, tree::KEY_FACTOR};
 
-pub struct Source {
-    pub name: String,
-    pub text: String,
-}
-
-/// A program that runs the kernels in order, from the index in its first argument. It prints
-/// `kernel INDEX: PASS` or `FAIL` after each, and `PASS` or `FAIL` at its end.
-pub fn sources(name: &str, kernels: &[Kernel]) -> Vec<Source> {
+/// The main file, and the other one if it is needed.
+pub fn files(kernels: &[Kernel]) -> [String; 2] {
     let (mut main, mut other, mut names) = (String::new(), String::new(), Vec::new());
     for (index, kernel) in kernels.iter().enumerate() {
         let mut printer = Printer::new(kernel, format!("kernel{index}"));
@@ -55,9 +46,7 @@ int main(int argc, char **argv) {{
 "#,
         prelude(&main)
     );
-    let other = (!other.is_empty())
-        .then(|| Source { name: format!("{name}_other.c"), text: prelude(&other) + &other });
-    [Source { name: format!("{name}.c"), text: main }].into_iter().chain(other).collect()
+    [main, if other.is_empty() { other } else { prelude(&other) + &other }]
 }
 
 /// The helpers that `code` uses.
@@ -84,10 +73,11 @@ impl Printer<'_> {
     fn kernel(&mut self) {
         let kernel = self.kernel;
         let expected = kernel.evaluate().expect("only valid kernels are kept");
-        let (scope, cells) = (Scope::of_host(&kernel.variables), kernel.root.cells());
+        let (scope, cells) =
+            (Scope::of_host(kernel.language, &kernel.variables), kernel.root.cells());
         self.open(format!("static int {}(unsigned zero)", self.name));
         kernel.results().into_iter().for_each(|id| self.declare(id, &scope));
-        if self.has_cells() {
+        if self.kernel.names_cells() {
             self.line(format!("unsigned cells[{}] = {{0}}, *c = cells;", cells.max(1)));
         }
         let place = Place { scope: scope.clone(), key: "zero".into(), cells: "c".into(), cell: 0 };
@@ -104,10 +94,5 @@ impl Printer<'_> {
         }
         self.line("return is_wrong;");
         self.close();
-    }
-
-    /// Whether the code names cells. It may have none, if all its stores are in empty loops.
-    fn has_cells(&self) -> bool {
-        self.kernel.root.all().iter().any(|it| matches!(it.kind, Kind::Store | Kind::Gather(..)))
     }
 }

@@ -3,7 +3,8 @@
 use std::mem;
 
 use crate::{
-    scope::{Access, Scope},
+    print::{Place, free_variables},
+    scope::Scope,
     tree::{Handoff, KEY_FACTOR, Kernel, Kind, Query, Reader, Statement, cells_of},
 };
 
@@ -17,16 +18,6 @@ pub struct Printer<'a> {
     depth: usize,
     /// The index in `functions` of the file that `text` is for.
     file: usize,
-}
-
-/// Where a statement stands, and the names that it uses there.
-#[derive(Clone)]
-pub struct Place {
-    pub scope: Scope,
-    pub key: String,
-    /// The statement's first cell is `cells[cell]`.
-    pub cells: String,
-    pub cell: u32,
 }
 
 impl<'a> Printer<'a> {
@@ -159,12 +150,7 @@ impl<'a> Printer<'a> {
         if !scope.in_every_team {
             return 1;
         }
-        let (order, flushes) = match handoff {
-            Handoff::Flush => ("", Some(["flush", "flush"])),
-            Handoff::ReleaseAndAcquireFlush => ("", Some(["flush release", "flush acquire"])),
-            Handoff::AcqRelAtomic => (" acq_rel", None),
-            Handoff::SeqCstAtomic => (" seq_cst", None),
-        };
+        let (order, flushes) = handoff.order_and_flushes();
         self.line("int earlier;");
         flushes.inspect(|[release, _]| self.pragma(release));
         self.pragma(format!("atomic capture{order}"));
@@ -177,19 +163,13 @@ impl<'a> Printer<'a> {
         2
     }
 
-    /// The variables that `statement` uses and that are declared outside it.
-    pub fn free_variables(&self, statement: &Statement, scope: &Scope) -> Vec<usize> {
-        let is_declared = |id: &usize| scope.variables[*id].access != Access::Undeclared;
-        statement.variables().into_iter().filter(is_declared).collect()
-    }
-
     fn call(&mut self, statement: &Statement, in_other_file: bool, place: &Place, inner: Place) {
         let mut parameters = vec![("unsigned zero".to_owned(), "zero".to_owned())];
         parameters.push(("unsigned key".into(), place.key.clone()));
-        if self.has_cells() {
+        if self.kernel.names_cells() {
             parameters.push(("unsigned *c".into(), format!("{} + {}", place.cells, place.cell)));
         }
-        for id in self.free_variables(statement, &place.scope) {
+        for id in free_variables(statement, &place.scope) {
             parameters.extend(self.parameters(id, &place.scope));
         }
         let (parameters, arguments): (Vec<_>, Vec<_>) = parameters.into_iter().unzip();

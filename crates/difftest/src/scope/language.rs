@@ -1,0 +1,49 @@
+//! What a language can say, and its compiler can compile.
+
+use super::Scope;
+use crate::{
+    Language,
+    tree::{Clause, Construct, Field, Kind, Leaf, Loop, Operator, Scalar, Shape, Variable},
+};
+
+impl Language {
+    pub(crate) fn has_variable(self, variable: &Variable) -> bool {
+        // flang 22 implements neither `declare reduction` for types nor reductions of sections.
+        self == Self::C
+            || matches!(variable.shape, Shape::Single | Shape::Array(_))
+                && matches!(variable.fields[..], [only] if fortran_has(only))
+    }
+
+    pub(crate) fn has_loop(self, each: &Loop) -> bool {
+        self == Self::C || !each.counter.is_unsigned() && each.inclusive().is_valid()
+    }
+}
+
+fn fortran_has(Field { scalar, operator }: Field) -> bool {
+    match operator {
+        Operator::Chain => scalar == Scalar::U32,
+        _ if scalar.is_unsigned() || scalar == Scalar::F16 => false,
+        Operator::Add => !scalar.wraps(),
+        _ => scalar.is_integer() || !operator.is_logical(),
+    }
+}
+
+impl Scope {
+    pub(super) fn can_say(&self, kind: &Kind) -> bool {
+        self.language == Language::C
+            || match kind {
+                Kind::Construct(construct) => {
+                    let starts_task =
+                        |leaf: &Leaf| matches!(leaf, Leaf::Task | Leaf::Taskloop | Leaf::Taskgroup);
+                    !construct.leaves.iter().any(starts_task)
+                        && construct.loops.iter().all(|it| self.language.has_loop(it))
+                }
+                Kind::Loop(_, only) => self.language.has_loop(only),
+                _ => true,
+            }
+    }
+
+    pub(super) fn can_say_clause(&self, _construct: &Construct, _clause: Clause) -> bool {
+        true
+    }
+}
