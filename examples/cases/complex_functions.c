@@ -26,7 +26,8 @@ static void evaluate(double complex z, double complex *out) {
 static int agrees(double got, double want, double tolerance, int has_signs) {
   if (!has_signs) got = fabs(got), want = fabs(want);
   if (isnan(want) || isinf(want)) return isnan(want) ? isnan(got) : got == want;
-  return signbit(got) == signbit(want) && fabs(got - want) <= tolerance;
+  int is_noise = fabs(want) <= tolerance && (got != 0 || want != 0);
+  return (is_noise || signbit(got) == signbit(want)) && fabs(got - want) <= tolerance;
 }
 
 int main(void) {

@@ -1,5 +1,6 @@
 // libstdc++'s containers and algorithms work in a kernel, with their checks on.
 // flags: -std=c++20 -D_GLIBCXX_ASSERTIONS -Wno-openmp-target-exception
+// skip O0-stock: clang emits no device copy of `std::ranges::size` and its like
 #include <algorithm>
 #include <array>
 #include <numeric>

@@ -1,5 +1,6 @@
 ! Fortran's critical, ordered and single exclude and order threads, which flang leaves to the runtime.
-! skip sm_90-O3-stock: flang names a critical section's lock with dots, which ptxas refuses
+! skip sm_90-O0-stock: flang names a critical section's lock with dots, which ptxas refuses
+! skip sm_90-O3-stock: the same
 program fortran_critical_and_ordered
   implicit none
   integer, parameter :: n = 91, sizes(4) = [1, 5, 33, 70]

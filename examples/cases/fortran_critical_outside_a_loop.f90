@@ -1,6 +1,7 @@
 ! Outside a loop, flang's critical is a plain lock that all lanes of a warp ask for at once.
 ! may trap on amdgpu: devicertl cc
-! skip sm_90-O3-stock: flang names a critical section's lock with dots, which ptxas refuses
+! skip sm_90-O0-stock: flang names a critical section's lock with dots, which ptxas refuses
+! skip sm_90-O3-stock: the same
 program fortran_critical_outside_a_loop
   use omp_lib
   implicit none

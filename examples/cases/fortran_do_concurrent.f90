@@ -1,19 +1,15 @@
-! `do concurrent` runs on the device, with locality specifiers.
-! flags: -fdo-concurrent-to-openmp=device -Wno-experimental-option
+! `do concurrent` runs on the device, with locals and with a reduction in an inner loop.
+! flags: -fdo-concurrent-to-openmp=device
 program fortran_do_concurrent
   implicit none
-  integer :: squares(200), total, i, twice
-  total = 5
-  do concurrent (i = 1:200) local(twice)
-    twice = 2 * i
-    squares(i) = twice * i / 2
+  integer :: squares(200), i, j, total
+  do concurrent (i = 1:200) local(total)
+    total = 0
+    do concurrent (j = 1:i) reduce(+: total)
+      total = total + 2 * j - 1
+    end do
+    squares(i) = total
   end do
-  do concurrent (i = 1:200) reduce(+: total)
-    total = total + squares(i)
-  end do
-  if (total /= 5 + 2686700) then
-    print *, total
-    error stop 'FAIL'
-  end if
+  if (any(squares /= [(i * i, i = 1, 200)])) error stop 'FAIL'
   print '(a)', 'PASS'
 end program

@@ -62,6 +62,17 @@ impl<'c> Module<'c> {
         ir::relocate(&mut self.raw, section, address_space);
     }
 
+    /// Has whatever uses the function `first` use `second`, and exchanges their names.
+    pub fn swap_functions(&mut self, first: &str, second: &str) {
+        let [old, new] = [first, second].map(|name| {
+            self.raw.get_function(name).expect("both functions are in the module").as_global_value()
+        });
+        old.as_pointer_value().replace_all_uses_with(new.as_pointer_value());
+        new.set_name("");
+        old.set_name(second);
+        new.set_name(first);
+    }
+
     pub fn has_flag(&self, name: &str) -> bool {
         self.raw.get_flag(name).is_some()
     }

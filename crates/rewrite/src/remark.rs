@@ -5,12 +5,14 @@ use std::{borrow::Cow, fmt};
 use llvm::ir::Value;
 use serde::{Deserialize, Serialize};
 
+use crate::flang;
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Remark {
     pub rewrite: String,
     /// The symbol of the function that holds the construct.
     pub function: String,
-    /// The kernel as `report` names it, such as `main:11`, or else the function.
+    /// The kernel's function and line, such as `main:11`, or else the function.
     pub place: String,
     /// `FILE:LINE:COLUMN`, if the code has debug information.
     pub location: Option<String>,
@@ -40,6 +42,10 @@ impl Verdict {
 impl Remark {
     pub(crate) fn about(rewrite: &str, construct: Value<'_>) -> Self {
         let function = construct.function().name();
+        let demangle = |symbol: &str| match flang::is_fortran(construct.function()) {
+            true => abi::fortran::source_name(symbol).to_owned(),
+            false => demangle(symbol),
+        };
         let location = construct.location().filter(|it| it.line_and_column().0 != 0);
         let line = location.map(|it| it.line_and_column().0);
         let place = match (abi::kernel_name::origin(&function), line) {

@@ -31,6 +31,9 @@ functions! {
 
 exports! {
     fn __devicertl_cpow(parts: &mut [Complex; 2]) { parts[0] = functions::pow(parts[0], parts[1]) }
+    fn __devicertl_cpowi([base, [exponent, _]]: &mut [Complex; 2]) {
+        *base = functions::integer_power(*base, exponent.to_bits() as i64)
+    }
     fn __devicertl_conj([_, imaginary]: &mut Complex) { *imaginary = -*imaginary }
     fn __devicertl_cabs([real, imaginary]: &mut Complex) { *real = math::hypot(*real, *imaginary) }
     fn __devicertl_carg([real, imaginary]: &mut Complex) { *real = math::atan2(*imaginary, *real) }

@@ -80,10 +80,10 @@ exports! {
     fn _ZSt9terminatev() { fatal!("std::terminate was called") }
     /// `std::__glibcxx_assert_fail`
     fn _ZSt21__glibcxx_assert_failPKciS0_S0_(file: *const u8, line: u32, function: *const u8, fact: *const u8) {
-        if file.is_null() || function.is_null() || fact.is_null() {
-            fatal!("an assertion of the C++ library failed")
-        }
-        // SAFETY: the library passes three C strings.
+        // A terse library passes null. One path serves both, since on gfx1100 a trap before a call can
+        // stop the back end.
+        let [fact, file, function] = [fact, file, function].map(|it| if it.is_null() { c"?".as_ptr().cast() } else { it });
+        // SAFETY: these are three C strings.
         unsafe { super::libc::__assert_fail(fact, file, line, function) }
     }
 }

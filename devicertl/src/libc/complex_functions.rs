@@ -153,6 +153,9 @@ pub fn acosh(z: Complex) -> Complex {
 
 #[unsafe(link_section = "devicertl.noinline")]
 pub fn atanh(z @ [x, y]: Complex) -> Complex {
+    if x.is_nan() && y.is_finite() {
+        return [x, x];
+    }
     if is_huge(z) {
         let size = hypot(0.5 * x, 0.5 * y);
         let real = if size.is_infinite() { 0_f64.copysign(x) } else { 0.25 * x / size / size };
@@ -170,6 +173,16 @@ pub fn atanh(z @ [x, y]: Complex) -> Complex {
         atan2(2.0 * y, gap * (1.0 + size) - y * y)
     };
     [real.copysign(x), (0.5 * imaginary).copysign(y)]
+}
+
+/// By squaring, as Fortran's `**` does on the host.
+pub fn integer_power(mut base: Complex, exponent: i64) -> Complex {
+    let (mut result, mut rest) = ([1.0, 0.0], exponent.unsigned_abs());
+    while rest != 0 {
+        result = if rest % 2 == 1 { multiply(result, base) } else { result };
+        (base, rest) = (multiply(base, base), rest / 2);
+    }
+    if exponent < 0 { super::complex::divide([1.0, 0.0], result) } else { result }
 }
 
 pub fn atan(z: Complex) -> Complex {

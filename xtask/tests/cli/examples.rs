@@ -61,6 +61,25 @@ fn cmake_builds_fortran_from_a_runtime_folder() {
 }
 
 #[test]
+fn cmake_builds_fortran_modules_through_cc_for_both_vendors() {
+    let folder = tempfile::tempdir().unwrap();
+    let flang = Clang::find().unwrap().bin.join("flang");
+    let compiler = format!("{BINARY} cc --runtime {} -- {}", runtime().display(), flang.display());
+    for kind in ["Debug", "Release"] {
+        let out = folder.path().join(kind);
+        Command::new("cmake")
+            .env("FC", &compiler)
+            .args(["-S".as_ref(), example("fortran-modules").as_path(), "-B".as_ref(), &out])
+            .args([&format!("-DCMAKE_BUILD_TYPE={kind}"), "-DGPUS=gfx90a,sm_90"])
+            .assert()
+            .success();
+        build(&out);
+        passes(&out.join("heat"), "gfx90a");
+        passes(&out.join("heat"), "sm_90");
+    }
+}
+
+#[test]
 fn cmake_says_why_it_refuses() {
     let folder = tempfile::tempdir().unwrap();
     let reason = |configure: Command| {

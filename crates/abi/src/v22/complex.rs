@@ -12,3 +12,6 @@ pub const UNARY: [&str; 17] = [
 pub const BINARY: [&str; 1] = ["cpow"];
 /// From a complex number to a real one.
 pub const TO_REAL: [&str; 4] = ["cabs", "carg", "cimag", "creal"];
+
+/// Raises a complex number to the power of a 64-bit integer, which takes the place of the third part.
+pub const INTEGER_POWER: &str = "cpowi";

@@ -5,6 +5,7 @@ pub mod complex;
 pub mod doacross;
 pub mod entry;
 pub mod environment;
+pub mod fortran;
 pub mod heap;
 pub mod kernel_name;
 pub mod offload;

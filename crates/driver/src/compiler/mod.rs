@@ -35,9 +35,10 @@ use tempfile::TempDir;
 use self::{arguments::Arguments, options::Options};
 pub use self::{arguments::needs_compilers_passes, language::Language};
 use crate::{
-    Error, Observer, Result, RuntimeDir, ToolchainError,
+    Observer, Result, RuntimeDir, ToolchainError,
     link::{self, hook::Hook},
-    process, scratch_folder,
+    process::{self, Kept},
+    scratch_folder,
     toolchain::{Clang, Vendors},
 };
 
@@ -150,15 +151,10 @@ impl Compiler {
         parsed.architectures.iter().try_for_each(|&arch| link::refuse_unsupported(arch))?;
         let mut command = self.command();
         command.args(arguments);
-        let (mut steps, mut status) = (self.steps(command, observer)?, ExitStatus::default());
-        for command in &mut steps.commands {
-            observer.command(format!("{command:?}"));
-            let program = command.get_program().into();
-            status = command.status().map_err(|cause| Error::Start { program, cause })?;
-            if !status.success() {
-                break;
-            }
-        }
+        let status = match self.fortran_jobs(&command, observer)? {
+            Some(jobs) => jobs.run(Kept::Errors, observer)?.0,
+            None => process::finish(&mut command, Kept::None, observer)?.status,
+        };
         if status.success() {
             self.mention_ignored(&parsed, observer);
         } else {
@@ -200,9 +196,11 @@ impl Compiler {
     }
 
     /// Returns the CPU time that it took.
-    fn run_quietly(&self, command: Command, observer: Observer<'_>) -> Result<Duration> {
-        let mut steps = self.steps(command, observer)?;
-        steps.commands.iter_mut().map(|it| Ok(process::run(it, observer)?.cpu_time)).sum()
+    fn run_quietly(&self, mut command: Command, observer: Observer<'_>) -> Result<Duration> {
+        match self.fortran_jobs(&command, observer)? {
+            Some(jobs) => Ok(jobs.run(Kept::All, observer)?.1),
+            None => Ok(process::run(&mut command, observer)?.cpu_time),
+        }
     }
 
     fn command(&self) -> Command {

@@ -1,4 +1,4 @@
-//! The constructs that clang 22 crashes on, turns into invalid code, or ignores.
+//! The constructs that clang or flang 22 crashes on, turns into invalid code, or ignores.
 
 use std::fmt;
 
@@ -12,6 +12,12 @@ pub enum Construct {
     Threadprivate,
     Taskgraph,
     IgnoredAllocator,
+    DynamicShapeReduction,
+    FortranDoacross,
+    FortranTasks,
+    BesideDistribute,
+    ConcurrentReduction,
+    IeeeModule,
 }
 
 /// A construct in the user's source.
@@ -34,6 +40,31 @@ impl fmt::Display for Occurrence {
                  `allocate`; call `omp_aligned_alloc` and `omp_free` instead"
             }
             Construct::Threadprivate => THREADPRIVATE,
+            Construct::DynamicShapeReduction => {
+                "flang 22 cannot compile a reduction over an array of run-time shape for a GPU; \
+                 reduce into an array of constant shape, or update its elements with `!$omp atomic`"
+            }
+            Construct::FortranDoacross => {
+                "flang 22 cannot compile a doacross loop; use `ordered` without a number, or write \
+                 the loop in C"
+            }
+            Construct::FortranTasks => {
+                "flang 22 cannot compile tasks or `sections` for an AMD GPU; run their statements in \
+                 turn, or as the iterations of an `!$omp do`"
+            }
+            Construct::BesideDistribute => {
+                "flang 22 crashes on a `teams` construct that has statements beside its one \
+                 `distribute`; move them into the loop, or out of the target region"
+            }
+            Construct::ConcurrentReduction => {
+                "flang 22 loses the result of `do concurrent` with `reduce` on a GPU; write a `do` \
+                 loop under `!$omp target teams distribute parallel do reduction(...)`"
+            }
+            Construct::IeeeModule => {
+                "flang 22 cannot read the `ieee_` modules for an NVIDIA GPU; use them only inside \
+                 procedures of a file that is compiled without --offload-arch, and in a kernel write \
+                 `x /= x` for `ieee_is_nan` and `abs(x) <= huge(x)` for `ieee_is_finite`"
+            }
             Construct::Taskgraph => {
                 "clang 22 cannot compile `taskgraph`; put `taskgroup` in its place, which runs the \
                  same tasks without recording them"

@@ -1,17 +1,13 @@
 //! Why a link is refused.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::PathBuf,
-    process::ExitStatus,
-};
+use std::{path::PathBuf, process::ExitStatus};
 
 use targets::{Arch, Family};
 
-use super::construct::THREADPRIVATE;
+use super::undefined::Undefined;
 
 /// How many symbols, and how many users of each, a message lists.
-const MAX_LISTED: usize = 10;
+pub(super) const MAX_LISTED: usize = 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LinkError {
@@ -37,10 +33,8 @@ pub enum LinkError {
     NotAFile(PathBuf),
     #[error("{} is larger than the limit of 2 GiB for one input", .0.display())]
     TooLarge(PathBuf),
-    #[error(
-        "{}{}", undefined(*arch, symbols), undefined_advice(symbols)
-    )]
-    Undefined { arch: Arch, symbols: BTreeMap<String, BTreeSet<String>> },
+    #[error("{0}")]
+    Undefined(Box<Undefined>),
     #[error("{arch} is not supported: {reason}")]
     Unsupported { arch: Arch, reason: &'static str },
     #[error(
@@ -111,30 +105,10 @@ fn places(kernels: &[String]) -> String {
 
 /// A symbol as its source spells it.
 pub(crate) fn readable(symbol: &str) -> String {
+    if symbol.starts_with("_Q") {
+        return abi::fortran::source_name(symbol).into();
+    }
     let mangled =
         symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();
     mangled.and_then(|it| it.demangle(&Default::default()).ok()).unwrap_or_else(|| symbol.into())
-}
-
-fn undefined_advice(symbols: &BTreeMap<String, BTreeSet<String>>) -> &'static str {
-    match symbols.contains_key(abi::entry::THREADPRIVATE) {
-        true => THREADPRIVATE,
-        false => {
-            "define each between `#pragma omp declare target` lines, and link the file that does"
-        }
-    }
-}
-
-fn undefined(arch: Arch, symbols: &BTreeMap<String, BTreeSet<String>>) -> String {
-    let more = |count: usize| match count.saturating_sub(MAX_LISTED) {
-        0 => None,
-        rest => Some(format!("and {rest} more")),
-    };
-    let lines = symbols.iter().take(MAX_LISTED).map(|(symbol, users)| {
-        let named = users.iter().take(MAX_LISTED).map(|user| format!("`{}`", readable(user)));
-        let users: Vec<_> = named.chain(more(users.len())).collect();
-        format!("`{}`, used by {}", readable(symbol), users.join(", "))
-    });
-    let lines: Vec<_> = lines.chain(more(symbols.len())).collect();
-    format!("undefined device symbols for {arch}:\n  {}\n", lines.join("\n  "))
 }

@@ -5,6 +5,7 @@ mod link;
 mod package;
 mod setup;
 mod toolchain;
+mod undefined;
 mod verify;
 
 use std::{io, path::PathBuf, process::ExitStatus};
@@ -18,6 +19,7 @@ pub use self::{
     package::PackageError,
     setup::{InstallerError, SetupError},
     toolchain::ToolchainError,
+    undefined::Undefined,
     verify::Fault,
 };
 

@@ -8,15 +8,16 @@ use std::{
 use fs_err as fs;
 use llvm::{Context, FileKind, Machine, Module, Severity};
 use pipeline_config::{Settings, Stage};
-use rewrite::{Remark, Target};
+use rewrite::{Remark, Target, flang};
 use serde::{Deserialize, Serialize};
 use targets::Family;
 
 use super::{Emit, Link, LinkError, resolve::Program, rewrites::rewrite_program, vendor_math};
 use crate::{
     Result,
-    error::readable,
+    error::{Undefined, readable},
     ir::{circles, embed, integers, symbols, workarounds},
+    process,
     sources::heap,
     stage,
     worker::Job,
@@ -69,6 +70,7 @@ impl Job for LinkJob {
         symbols::internalize_program(&mut program.module, family, &program.roots);
         // Taken now, because inlining will leave only the kernels to name.
         let users = symbols::required(&program.module, family);
+        let fortran = flang::functions(program.module.ir()).iter().map(|it| it.name()).collect();
         let pipeline = stage::pipeline(settings, Stage::Link);
         let machine = self.machine(&program.module, settings)?;
         // LTO would end by merging AMDGPU's shared variables into one, and their names would be
@@ -76,7 +78,7 @@ impl Job for LinkJob {
         llvm::set_flags(&["-amdgpu-enable-lower-module-lds=false"])?;
         pipeline.run(&context, &mut program.module, &machine, family)?;
         llvm::set_flags(&["-amdgpu-enable-lower-module-lds=true"])?;
-        self.check_defined(&program, users)?;
+        self.check_defined(&program, users, fortran)?;
         self.check_lanes(&program.module)?;
         let module = &mut program.module;
         if family == Family::Nvptx {
@@ -198,6 +200,7 @@ impl LinkJob {
         &self,
         program: &Program<'_>,
         mut first_users: BTreeMap<String, BTreeSet<String>>,
+        fortran: BTreeSet<String>,
     ) -> Result<(), LinkError> {
         let arch = self.link.arch;
         let mut symbols = symbols::required(&program.module, arch.family);
@@ -209,7 +212,12 @@ impl LinkJob {
         for (name, users) in &mut symbols {
             users.clone_from(&first_users.remove(name).unwrap_or_else(|| users.clone()));
         }
-        if symbols.is_empty() { Ok(()) } else { Err(LinkError::Undefined { arch, symbols }) }
+        if symbols.is_empty() {
+            return Ok(());
+        }
+        let mut of_libc = process::symbols_of_libc();
+        of_libc.retain(|name| symbols.contains_key(name));
+        Err(LinkError::Undefined(Box::new(Undefined { arch, symbols, fortran, of_libc })))
     }
 }
 

@@ -1,7 +1,10 @@
-//! The functions of `<complex.h>` as IR. Each passes its values as clang does for the family, which
+//! The functions of `<complex.h>` and Fortran's complex powers, as IR. Each passes its values as clang does for the family, which
 //! Rust cannot express, to the one that the runtime has for both precisions.
 
-use abi::complex::{BINARY, PREFIX, TO_REAL, UNARY};
+use abi::{
+    complex::{BINARY, INTEGER_POWER, PREFIX, TO_REAL, UNARY},
+    fortran::LIBRARY_PREFIX,
+};
 use targets::Family;
 
 pub(crate) fn module(family: Family) -> String {
@@ -12,7 +15,16 @@ pub(crate) fn module(family: Family) -> String {
             text += &format!("declare void @{PREFIX}{name}(ptr)\n");
             text.extend(
                 ["double", "float"]
-                    .map(|part| function(family, name, part, arguments, result_parts)),
+                    .map(|part| function(family, name, part, arguments, result_parts, None)),
+            );
+        }
+    }
+    // For AMDGPU flang expands these itself.
+    if family == Family::Nvptx {
+        text += &format!("declare void @{PREFIX}{INTEGER_POWER}(ptr)\n");
+        for part in ["double", "float"] {
+            text.extend(
+                [32, 64].map(|bits| function(family, INTEGER_POWER, part, 1, 2, Some(bits))),
             );
         }
     }
@@ -25,6 +37,7 @@ fn function(
     part: &str,
     arguments: usize,
     result_parts: usize,
+    exponent_bits: Option<u32>,
 ) -> String {
     let (is_single, pair) = (part == "float", format!("{{ {part}, {part} }}"));
     let (widen, narrow, suffix) =
@@ -72,6 +85,18 @@ fn function(
         }
     };
     convert(&mut lines, 2 * arguments, [("own", part), ("wide", "double")], widen);
+    let mut symbol = format!("{name}{suffix}");
+    if let Some(bits) = exponent_bits {
+        let (base, exponent, how) = (
+            if is_single { 'c' } else { 'z' },
+            if bits == 32 { 'i' } else { 'k' },
+            if bits == 32 { "sext" } else { "bitcast" },
+        );
+        symbol = format!("{LIBRARY_PREFIX}{base}pow{exponent}");
+        parameters.push(format!("i{bits} %given"));
+        lines.push(format!("%exponent = {how} i{bits} %given to i64"));
+        lines.push(store("i64", "exponent".into(), "wide", 2));
+    }
     let flatten = if stack == 0 { "bitcast" } else { "addrspacecast" };
     lines.push(format!("%parts = {flatten} ptr addrspace({stack}) %wide to ptr"));
     lines.push(format!("call void @{PREFIX}{name}(ptr %parts)"));
@@ -79,7 +104,5 @@ fn function(
     let result = if result_parts == 1 { part } else { passed };
     lines.push(format!("%result = load {result}, ptr addrspace({stack}) %own"));
     let (parameters, lines) = (parameters.join(", "), lines.join("\n  "));
-    format!(
-        "define {result} @{name}{suffix}({parameters}) {{\n  {lines}\n  ret {result} %result\n}}\n"
-    )
+    format!("define {result} @{symbol}({parameters}) {{\n  {lines}\n  ret {result} %result\n}}\n")
 }

@@ -111,6 +111,18 @@ impl<'m> Editor<'m> {
     pub fn set_attribute_number(self, on: Value<'m>, slot: Slot, name: &str, number: u64) {
         // SAFETY: it takes any context, and a kind that LLVM gave.
         let attribute = unsafe { LLVMCreateEnumAttribute(self.context(), kind_of(name), number) };
+        self.attach(on, slot, attribute);
+    }
+
+    /// Sets an attribute such as `byval`.
+    pub fn set_attribute_type(self, on: Value<'m>, slot: Slot, name: &str, ty: Type<'m>) {
+        // SAFETY: it takes any context and type, and a kind that LLVM gave.
+        self.attach(on, slot, unsafe {
+            LLVMCreateTypeAttribute(self.context(), kind_of(name), ty.0)
+        });
+    }
+
+    fn attach(self, on: Value<'m>, slot: Slot, attribute: LLVMAttributeRef) {
         match on.is(Opcode::Call) {
             // SAFETY: it is a call.
             true => unsafe { LLVMAddCallSiteAttribute(on.0, slot.index(), attribute) },

@@ -228,11 +228,21 @@ impl<'m> Builder<'m> {
         let ty = result.function(&arguments.iter().map(|it| it.ty()).collect::<Vec<_>>());
         let function =
             self.editor.function(name).unwrap_or_else(|| self.editor.add_function(name, ty));
+        self.call_through(*function, result, arguments)
+    }
+
+    pub fn call_through(
+        &self,
+        target: Value<'m>,
+        result: Type<'m>,
+        arguments: &[Value<'m>],
+    ) -> Value<'m> {
+        let ty = result.function(&arguments.iter().map(|it| it.ty()).collect::<Vec<_>>());
         let mut raw: Vec<_> = arguments.iter().map(|argument| argument.usable()).collect();
         let (builder, count) = (self.positioned(), raw.len() as u32);
         // SAFETY: the call's type is made from these very arguments.
         Value::new(unsafe {
-            LLVMBuildCall2(builder, ty.0, function.0.0, raw.as_mut_ptr(), count, UNNAMED)
+            LLVMBuildCall2(builder, ty.0, address(target), raw.as_mut_ptr(), count, UNNAMED)
         })
     }
 
@@ -256,6 +266,15 @@ impl<'m> Builder<'m> {
     pub fn return_void(&self) {
         // SAFETY: it takes any builder.
         unsafe { LLVMBuildRetVoid(self.positioned()) };
+    }
+
+    /// Returns what `call` gives, which may be nothing.
+    pub fn return_result_of(&self, call: Value<'m>) {
+        if !call.ty().is_sized() {
+            return self.return_void();
+        }
+        // SAFETY: it takes any builder and value.
+        unsafe { LLVMBuildRet(self.positioned(), call.usable()) };
     }
 
     pub fn jump(&self, to: Block<'m>) {

@@ -81,6 +81,18 @@ impl<'m> Editor<'m> {
         unsafe { LLVMSetMetadata(from.instruction(), self.metadata_kind(name), ptr::null_mut()) }
     }
 
+    /// Places an instruction in its function, which debug information describes, but on no line.
+    pub fn set_unknown_line(self, of: Value<'m>) {
+        assert!(of.function().has_subprogram(), "a location needs a scope");
+        // SAFETY: it is an instruction, a subprogram is a scope, and null stands for "not inlined".
+        unsafe {
+            let scope = LLVMGetSubprogram(of.function().0.0);
+            let location =
+                LLVMDIBuilderCreateDebugLocation(self.context(), 0, 0, scope, ptr::null_mut());
+            LLVMInstructionSetDebugLoc(of.instruction(), location);
+        }
+    }
+
     /// Keeps the loop whose back edge leaves `latch` from being unrolled.
     pub fn keep_rolled(self, latch: Block<'m>) {
         let (context, key) = (self.context(), "llvm.loop.unroll.disable");

@@ -83,7 +83,7 @@ pub struct PointerUses<'m> {
 }
 
 impl<'m> PointerUses<'m> {
-    /// `variable` is an `alloca` or a call of `__kmpc_alloc_shared`.
+    /// `variable` is a global, an `alloca` or a call of `__kmpc_alloc_shared`.
     pub fn of(ir: Ir<'m>, variable: Value<'m>, exclusion: Exclusion<'_, 'm>) -> Self {
         let walk = Walk::from(ir, variable, exclusion, 0);
         Self {

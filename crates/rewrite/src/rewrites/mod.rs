@@ -7,6 +7,8 @@ mod copyprivate_objects;
 mod copyprivate_sizes;
 mod debug_aliasing;
 mod direct_regions;
+mod empty_objects;
+mod flat_captures;
 mod fortran_kernels;
 mod fortran_locals;
 mod fortran_loops;
@@ -35,6 +37,7 @@ use crate::pass::Rewrite;
 pub const ALL: &[Rewrite] = &[
     stray_locations::REWRITE,
     array_reductions::REWRITE,
+    flat_captures::REWRITE,
     fortran_loops::REWRITE,
     fortran_kernels::REWRITE,
     fortran_locals::REWRITE,
@@ -44,6 +47,7 @@ pub const ALL: &[Rewrite] = &[
     debug_aliasing::REWRITE,
     recursive_regions::REWRITE,
     static_guards::REWRITE,
+    empty_objects::REWRITE,
     allocated_locals::REWRITE,
     private_locals::REWRITE,
     // It aligns the variables that are now on the stack, before the next moves them.

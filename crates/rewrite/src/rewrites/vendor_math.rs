@@ -30,7 +30,11 @@ const AMD_EXPANDS: [&str; 6] = ["exp", "exp10", "exp2", "log", "log10", "log2"];
 
 fn run(pass: &mut Pass<'_, '_>) {
     let (ir, family) = (pass.ir, pass.target.arch.family);
-    for call in flang::functions(*ir).into_iter().flat_map(|it| it.instructions()) {
+    if flang::functions(*ir).is_empty() {
+        return;
+    }
+    // By now a procedure may have been inlined into C.
+    for call in ir.definitions().into_iter().flat_map(|it| it.instructions()) {
         if let Some(name) = in_library(call, family) {
             pass.attempt(call, |_| {
                 ir.replace(call, ir.before(call).call(&name, call.ty(), &call.arguments()));

@@ -2,6 +2,7 @@
 
 mod cc;
 mod inputs;
+mod languages;
 mod limits;
 mod refusals;
 mod rewrites;

@@ -65,7 +65,8 @@ impl Decoder<'_> {
             }
             ("expect" | "launder" | "strip" | "annotation" | "threadlocal", _)
             | ("ptr", "annotation") => self.assign(to, arguments[0])?,
-            ("is", "constant") => self.assign_number(to, 0),
+            // A kernel has no caller, and NVIDIA's GPUs never tell.
+            ("is", "constant") | ("returnaddress", _) => self.assign_number(to, 0),
             ("objectsize", _) => {
                 let wants_minimum = self.constants.number(arguments[1]) == Some(1);
                 let unknown = low_bits(self.program.scalar(ty)?.bits());

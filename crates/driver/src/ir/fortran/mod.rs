@@ -1,5 +1,7 @@
 //! Brings flang's code to the form that clang's has when it reaches the link stage.
 
+mod calls;
+
 use llvm::{
     Context, Error, Machine, Module,
     ir::{Editor, Function, Linkage, Opcode, Slot, Visibility},
@@ -19,7 +21,10 @@ pub fn adopt<'c>(
         return Ok(module);
     }
     if family == Family::Nvptx && module.has_debug_information() {
-        module = context.parse(&module.name(), with_lines_only(&module.text()).as_bytes())?;
+        module = context.parse(&module.name(), for_ptxas(&module.text()).as_bytes())?;
+    }
+    if family == Family::Nvptx {
+        calls::follow_convention(&mut module);
     }
     module.edit(|ir| {
         for function in ir.definitions() {
@@ -47,17 +52,22 @@ pub fn adopt<'c>(
     Ok(module)
 }
 
-/// ptxas optimizes no code that has more debug information than source lines. So clang keeps only
-/// those when it optimizes, for which neither flang nor LLVM's C API has a switch.
-fn with_lines_only(text: &str) -> String {
+/// ptxas optimizes no code that has more debug information than source lines, and stops at the name tables
+/// of a second file. clang leaves both out, for which neither flang nor LLVM's C API has a switch.
+fn for_ptxas(text: &str) -> String {
     let edit = |line: &str| {
-        let is_optimized = line.starts_with('!')
-            && line.contains("= distinct !DICompileUnit(")
-            && line.contains("isOptimized: true");
-        let kinds = ["FullDebug", "LineTablesOnly"].into_iter().filter(|_| is_optimized);
-        kinds.fold(line.to_owned(), |line, kind| {
-            line.replace(&format!("emissionKind: {kind}"), "emissionKind: DebugDirectivesOnly")
-        })
+        let mut line = line.to_owned();
+        if line.starts_with('!') && line.contains("= distinct !DICompileUnit(") {
+            if !line.contains("nameTableKind: ") {
+                line = line.replacen("!DICompileUnit(", "!DICompileUnit(nameTableKind: None, ", 1);
+            }
+            if line.contains("isOptimized: true") {
+                for kind in ["emissionKind: FullDebug", "emissionKind: LineTablesOnly"] {
+                    line = line.replace(kind, "emissionKind: DebugDirectivesOnly");
+                }
+            }
+        }
+        line
     };
     text.split_inclusive('\n').map(edit).collect()
 }

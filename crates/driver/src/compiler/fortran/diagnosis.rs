@@ -1,0 +1,140 @@
+//! The constructs on which flang 22 stops without a way round, crashes, or loses a result.
+
+use targets::Family;
+
+use super::statements::Statement;
+use crate::{
+    error::{Construct, Occurrence},
+    process::Finished,
+};
+
+/// How flang's messages about them end.
+const UNIMPLEMENTED: [(&str, Construct); 2] = [
+    (
+        "dynamically-shaped arrays are not supported yet on the GPU.",
+        Construct::DynamicShapeReduction,
+    ),
+    ("not yet implemented: OMPD_ordered", Construct::FortranDoacross),
+];
+
+/// What made a front end for `family`, or for the host, fail.
+pub fn of_failure(
+    end: &Finished,
+    family: Option<Family>,
+    statements: &[Statement],
+) -> Vec<Occurrence> {
+    let said = String::from_utf8_lossy(&end.stderr);
+    let all = |construct, fits: &dyn Fn(usize) -> bool| {
+        let found = statements.iter().enumerate().filter(|&(index, _)| fits(index));
+        Vec::from_iter(found.map(|(_, it)| Occurrence { place: it.place.clone(), construct }))
+    };
+    if let Some(found) = said.lines().find_map(unimplemented) {
+        vec![found]
+    } else if said.lines().any(|it| it.contains("/ieee_") && it.contains("not an enabled type")) {
+        let uses = |index: usize| statements[index].text.starts_with("use");
+        let names_it = |index: usize| uses(index) && statements[index].text.contains("ieee_");
+        // Or else one of its modules does.
+        let is_direct = (0..statements.len()).any(names_it);
+        all(Construct::IeeeModule, if is_direct { &names_it } else { &uses })
+    } else if said.contains("not yet implemented")
+        || said.contains("Semantic errors")
+        || said.contains("Could not")
+    {
+        Vec::new()
+    } else if family == Some(Family::Amdgpu) {
+        all(Construct::FortranTasks, &|index| is_task_or_sections(statements, index))
+    } else if family.is_none() && end.status.code().is_none() {
+        all(Construct::BesideDistribute, &|index| has_more_than_its_loop(&statements[index..]))
+    } else {
+        Vec::new()
+    }
+}
+
+fn unimplemented(line: &str) -> Option<Occurrence> {
+    let (_, construct) = UNIMPLEMENTED.into_iter().find(|(words, _)| line.ends_with(words))?;
+    let (file, rest) = line.split_once("loc(\"")?.1.rsplit_once("\":")?;
+    Some(Occurrence { place: format!("{file}:{}", rest.split(':').next()?), construct })
+}
+
+fn is_task_or_sections(statements: &[Statement], index: usize) -> bool {
+    let is_on_device = || {
+        let earlier = statements[..=index].iter().rev().filter_map(Statement::directive);
+        earlier.filter(|it| it.contains("target")).take(1).any(|it| !it.starts_with("end"))
+    };
+    statements[index].directive().is_some_and(|directive| {
+        let name = directive.trim_start_matches("target").trim_start_matches("parallel");
+        let is_task = name.starts_with("task") && !["taskwait", "taskyield"].contains(&name);
+        (is_task || name.starts_with("sections")) && is_on_device()
+    })
+}
+
+/// Whether these start with a `teams` construct that holds one `distribute`, and statements beside it.
+fn has_more_than_its_loop(statements: &[Statement]) -> bool {
+    let is = |it: &Statement, start: &str| {
+        it.directive().is_some_and(|it| it.replace("target", "").starts_with(start))
+    };
+    let shares_out = |it: &&Statement| is(it, "distribute") || is(it, "loop");
+    let length = statements.iter().position(|it| is(it, "endteams")).unwrap_or_default();
+    let [teams, first, .., last] = &statements[..length] else { return false };
+    let ends_loop =
+        last.text.starts_with("enddo") || is(last, "enddistribute") || is(last, "endloop");
+    is(teams, "teams")
+        && !(is(teams, "teamsdistribute") || is(teams, "teamsloop"))
+        && !(shares_out(&first) && ends_loop)
+        && statements[..length].iter().filter(shares_out).count() == 1
+}
+
+/// The `do concurrent` loops with `reduce` that become kernels, which those inside another do not.
+pub fn concurrent_reductions(statements: &[Statement]) -> Vec<Occurrence> {
+    let (mut open, mut found) = (Vec::<(Option<u32>, bool)>::new(), Vec::new());
+    for Statement { place, label, text } in statements {
+        if let Some((last_label, control)) = loop_of(text) {
+            let is_concurrent = control.starts_with("concurrent(");
+            if is_concurrent && control.contains(")reduce(") && open.iter().all(|it| !it.1) {
+                found.push(Occurrence {
+                    place: place.clone(),
+                    construct: Construct::ConcurrentReduction,
+                });
+            }
+            open.push((last_label, is_concurrent));
+        } else if label.is_some() && open.last().is_some_and(|it| it.0 == *label) {
+            open.retain(|it| it.0 != *label);
+        } else if text.starts_with("enddo") && !text.contains('=') {
+            open.pop();
+        }
+    }
+    found
+}
+
+/// The label that ends a `do`, and its control.
+fn loop_of(text: &str) -> Option<(Option<u32>, &str)> {
+    let rest = text.strip_prefix("do")?;
+    let after_label = rest.trim_start_matches(|it: char| it.is_ascii_digit());
+    let control = after_label.trim_start_matches(',');
+    // An assignment to `dot` has no comma outside brackets.
+    let mut depth = 0;
+    let counts = control.split_once('=').is_some_and(|(counter, bounds)| {
+        !counter.contains('(')
+            && bounds.chars().any(|it| {
+                depth += i32::from(it == '(') - i32::from(it == ')');
+                it == ',' && depth == 0
+            })
+    });
+    let is_loop = counts
+        || control.is_empty()
+        || ["while(", "concurrent("].iter().any(|it| control.starts_with(it));
+    is_loop.then(|| (rest[..rest.len() - after_label.len()].parse().ok(), control))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::statements::all_in, *};
+
+    #[test]
+    fn only_an_outermost_concurrent_loop_is_a_kernel() {
+        let source = "do concurrent(j=1:2)\n dot=max(a,b)\n do 10 k=1,2\n10 continue\n do concurrent(i=1:2) reduce(+:x)\n\
+                      end do\nend do\ndo k=1,2\n a: do concurrent(i=1:2) local(y) reduce(+:x)\nend do a\nend do";
+        let found = concurrent_reductions(&all_in(source));
+        assert_eq!(Vec::from_iter(found.iter().map(|it| &*it.place)), [":9"]);
+    }
+}

@@ -1,0 +1,143 @@
+//! flang 22 has no option that keeps NVPTX code as bitcode, or that leaves device code unoptimized.
+//! So its driver is asked for the jobs that it would run, and they are run with those changes.
+
+mod diagnosis;
+mod job;
+mod statements;
+
+use std::{
+    ffi::OsString,
+    io::{self, Write},
+    path::Path,
+    process::{Command, ExitStatus, Stdio},
+    time::Duration,
+};
+
+use targets::Family;
+use tempfile::TempDir;
+
+use self::{job::Job, statements::Statement};
+use super::{Compiler, language::Language};
+use crate::{
+    Error, Observer, Result,
+    error::Occurrence,
+    process::{self, Finished, Kept},
+    scratch_folder,
+};
+
+const LIST_JOBS: &str = "-###";
+const CONCURRENT_ON_DEVICE: &str = "-fdo-concurrent-to-openmp=device";
+/// flang has no rule for passing a complex number or a struct by value on NVPTX, and stops with this.
+const NO_CALLING_CONVENTION: &str = "CodeGen/Target.cpp:";
+/// It then leaves such values as they are, and the link stage applies the rule.
+const PLAIN_CALLS: [&str; 2] = ["-mmlir", "-disable-target-rewrite"];
+
+/// What does the work of one command line, in order.
+pub(super) struct Jobs {
+    list: Vec<Job>,
+    environment: Vec<(OsString, OsString)>,
+    _between: TempDir,
+}
+
+impl Compiler {
+    /// Those of `command`, if it has flang compile device code whose IR is needed.
+    pub(super) fn fortran_jobs(
+        &self,
+        command: &Command,
+        observer: Observer<'_>,
+    ) -> Result<Option<Jobs>> {
+        let needs_ir = self.keeps_ir || self.hook_folder.is_some();
+        let only_lists = command.get_args().any(|word| word == LIST_JOBS);
+        if self.language != Language::Fortran || !needs_ir || only_lists {
+            return Ok(None);
+        }
+        let between = scratch_folder()?;
+        let environment =
+            command.get_envs().filter_map(|(name, value)| Some((name.into(), value?.into())));
+        let environment: Vec<(OsString, OsString)> = environment.collect();
+        let mut listing = Command::new(command.get_program());
+        listing.arg(LIST_JOBS).args(command.get_args()).stdin(Stdio::null());
+        listing.envs(environment.clone()).env("TMPDIR", between.path());
+        // What is wrong with the command line is for flang itself to say.
+        let listed = listing.output().ok().filter(|it| it.status.success());
+        let listed = listed.map(|it| it.stderr).unwrap_or_default();
+        let jobs = Job::all_in(&listed);
+        if !jobs.iter().any(|job| job.family().is_some()) {
+            return Ok(None);
+        }
+        for line in String::from_utf8_lossy(&listed).lines().filter(|it| !it.starts_with(' ')) {
+            line.split_once(": warning: ").inspect(|&(_, warning)| observer.warn(warning));
+        }
+        let list = job::adapt(jobs, self.defers_optimization);
+        Ok(Some(Jobs { list, environment, _between: between }))
+    }
+
+    /// Keeps flang's module files beside `output`, and out of the working folder.
+    pub(super) fn module_options(&self, output: &Path) -> Vec<OsString> {
+        match self.language {
+            Language::C | Language::Cxx => Vec::new(),
+            Language::Fortran => {
+                let folder = output.with_file_name(".");
+                vec!["-Qunused-arguments".into(), "-module-dir".into(), folder.into()]
+            }
+        }
+    }
+}
+
+impl Jobs {
+    /// Returns the last job's status, and the CPU time of all. With [`Kept::All`] a failure is an error.
+    pub fn run(self, kept: Kept, observer: Observer<'_>) -> Result<(ExitStatus, Duration)> {
+        let mut cpu_time = Duration::ZERO;
+        for job in &self.list {
+            let end = match job.is_front_end() {
+                true => self.compile(job, kept, observer)?,
+                false if kept == Kept::All => self.finish(job, kept, observer)?,
+                false => self.finish(job, Kept::None, observer)?,
+            };
+            // No driver is there to mention a signal.
+            if kept == Kept::All || end.status.code().is_none() {
+                observer.judge(&end.program, end.status, &end.stderr)?;
+            } else {
+                io::stderr().write_all(&end.stderr)?;
+            }
+            cpu_time += end.cpu_time;
+            if !end.status.success() {
+                return Ok((end.status, cpu_time));
+            }
+        }
+        Ok((ExitStatus::default(), cpu_time))
+    }
+
+    fn compile(&self, job: &Job, kept: Kept, observer: Observer<'_>) -> Result<Finished> {
+        if job.has(CONCURRENT_ON_DEVICE) {
+            refuse(diagnosis::concurrent_reductions(&self.statements(job)))?;
+        }
+        let mut end = self.finish(job, kept, observer)?;
+        if !end.status.success()
+            && String::from_utf8_lossy(&end.stderr).contains(NO_CALLING_CONVENTION)
+            && job.family() == Some(Family::Nvptx)
+        {
+            let mut plain = Job(job.0.clone());
+            plain.add(&PLAIN_CALLS);
+            end = self.finish(&plain, kept, observer)?;
+        }
+        if !end.status.success() {
+            refuse(diagnosis::of_failure(&end, job.family(), &self.statements(job)))?;
+        }
+        Ok(end)
+    }
+
+    fn statements(&self, job: &Job) -> Vec<Statement> {
+        let end = self.finish(&job.preprocessing(), Kept::All, Observer::SILENT);
+        statements::all_in(&String::from_utf8_lossy(&end.map(|it| it.stdout).unwrap_or_default()))
+    }
+
+    fn finish(&self, Job(words): &Job, kept: Kept, observer: Observer<'_>) -> Result<Finished> {
+        let mut command = Command::new(&words[0]);
+        process::finish(command.args(&words[1..]).envs(self.environment.clone()), kept, observer)
+    }
+}
+
+fn refuse(found: Vec<Occurrence>) -> Result<()> {
+    if found.is_empty() { Ok(()) } else { Err(Error::Constructs(found)) }
+}

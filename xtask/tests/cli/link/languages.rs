@@ -1,0 +1,97 @@
+//! What a language's compiler or library lacks on a GPU is named in that language.
+
+use std::{collections::BTreeSet, fs};
+
+use driver::toolchain::Clang;
+use snapbox::cmd::Command;
+
+use super::{Project, assert_refused, stderr};
+use crate::support::root;
+
+const KERNEL: &str = "!$omp target teams distribute parallel do";
+
+fn build(project: &Project, arch: &str, name: &str, source: &str) -> Command {
+    fs::write(project.path(name), source).unwrap();
+    project.cc(arch, &[]).arg(name)
+}
+
+#[test]
+fn each_entry_point_of_flang_is_exported_or_has_a_fortran_name() {
+    let entry_points = |text: &str| {
+        let words = text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+        BTreeSet::from_iter(words.filter(|it| it.starts_with("_FortranA")).map(str::to_owned))
+    };
+    let flang = fs::read(Clang::find().unwrap().tool("flang").unwrap()).unwrap();
+    let emitted = entry_points(&String::from_utf8_lossy(&flang));
+    let exported = entry_points(&fs::read_to_string(root().join("devicertl/exports.txt")).unwrap());
+    assert!(emitted.len() > 1000, "{emitted:?}");
+    let mut nameless = Vec::from_iter(emitted.difference(&exported));
+    nameless.retain(|symbol| abi::fortran::missing_feature(symbol).is_none());
+    assert_eq!(nameless, [""; 0]);
+}
+
+#[test]
+fn an_undefined_symbol_of_fortran_is_named_with_its_procedure() {
+    let source = format!(
+        "module dice\ncontains\nsubroutine Roll(x)\n!$omp declare target\ncall random_number(x)\nend\nend\n\
+         use dice\nreal x(9)\n{KERNEL} map(x)\ndo i = 1, 9\ncall roll(x(i))\ncall absent(x(i))\nend do\nend\n"
+    );
+    let words = [
+        "`random_number` (`_FortranARandomNumber`), used by `roll`",
+        "fill an array on the host",
+        "`absent`, used by the kernel at line 10 in `main program`",
+        "put `!$omp declare target` in each",
+    ];
+    for arch in ["gfx90a", "sm_90"] {
+        assert_refused(build(&Project::new(), arch, "a.f90", &source), &words);
+    }
+}
+
+#[test]
+fn an_undefined_symbol_of_a_library_is_not_the_users_to_define() {
+    let source = "#include <cstdlib>\n#include <iostream>\nint main() {\n#pragma omp target\nstd::cout << rand();\n}\n";
+    let project = Project::new();
+    let said = stderr(&build(&project, "gfx90a", "a.cpp", source).assert().code(1));
+    for words in
+        ["`rand` is the C library's", "is the C++ library's", "the kernel at line 4 in `main`"]
+    {
+        assert!(said.contains(words), "{said}");
+    }
+    assert!(!said.contains("define each"), "{said}");
+}
+
+#[test]
+fn what_flang_cannot_compile_has_a_place_and_a_way_round() {
+    let body = "do i = 1, 4\nx(i) = i\nend do";
+    let cases = [
+        ("sm_90", format!("use, intrinsic :: &\r\nIEEE_arithmetic\r\nreal x(4)\n{KERNEL}\n{body}\nend"), 1, "`x /= x`"),
+        ("gfx90a", format!("subroutine s(x, n)\nreal x(n)\n{KERNEL} reduction(+: x)\n{body}\nend"), 3, "of constant shape"),
+        ("sm_90", format!("real x(4)\n!$omp target teams\nx = 0\n!$omp distribute\n{body}\n!$omp end target teams\nend"), 2, "move them into the loop"),
+        ("gfx90a", "!$omp task\n!$omp end task\n!$omp target\n!$omp task\nx = 1\n!$omp end task\n!$omp end target\nend".into(), 4, "statements in turn"),
+        ("gfx90a", "!$omp target parallel\n!$omp sections\nx = 1\n!$omp end sections\n!$omp end target parallel\nend".into(), 2, "statements in turn"),
+        ("sm_90", "!$omp target parallel do ordered(1)\ndo i = 1, 4\n!$omp ordered depend(source)\nend do\nend".into(), 3, "without a number"),
+    ];
+    for (arch, source, line, way_round) in cases {
+        let project = Project::new();
+        let said = stderr(&build(&project, arch, "a b.f90", &source).arg("-c").assert().code(1));
+        let (_, error) = said.split_once("error: ").unwrap();
+        assert!(
+            error.contains(&format!("a b.f90:{line}: flang 22")) && error.contains(way_round),
+            "{said}"
+        );
+        assert_eq!(error.matches("flang 22").count(), 1, "{said}");
+        assert!(!project.path("a b.o").exists());
+    }
+}
+
+#[test]
+fn flangs_own_errors_reach_the_user_as_they_are() {
+    let project = Project::new();
+    let source =
+        "implicit none\n!$omp target\n!$omp task\nx = 1\n!$omp end task\n!$omp end target\nend";
+    let said = stderr(&build(&project, "gfx90a", "a.f90", source).assert().code(1));
+    assert!(
+        said.contains("No explicit type declared for 'x'") && !said.contains("flang 22"),
+        "{said}"
+    );
+}
