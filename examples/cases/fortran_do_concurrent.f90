@@ -1,11 +1,11 @@
-! `do concurrent` runs on the device, with locals and with a reduction in an inner loop.
+! `do concurrent` runs on the device, with a local of each iteration.
 ! flags: -fdo-concurrent-to-openmp=device
 program fortran_do_concurrent
   implicit none
   integer :: squares(200), i, j, total
-  do concurrent (i = 1:200) local(total)
+  do concurrent (i = 1:200) local(total, j)
     total = 0
-    do concurrent (j = 1:i) reduce(+: total)
+    do j = 1, i
       total = total + 2 * j - 1
     end do
     squares(i) = total

@@ -59,7 +59,8 @@ impl Options {
             match (family, language) {
                 (Family::Nvptx, Language::Fortran) => {
                     options.comment("For NVIDIA, flang also needs CUDA's bin folder in PATH.");
-                    options.add_path("-Xlinker --cuda-path=", vendors.cuda.as_deref());
+                    let words = format!("-Xoffload-linker-{} --cuda-path=", family.triple());
+                    options.add_path(&words, vendors.cuda.as_deref());
                 }
                 (Family::Nvptx | Family::Amdgpu, _) => {
                     options.add_vendor(language, family, vendors)

@@ -58,7 +58,7 @@ impl fmt::Display for Occurrence {
             }
             Construct::ConcurrentReduction => {
                 "flang 22 loses the result of `do concurrent` with `reduce` on a GPU; write a `do` \
-                 loop under `!$omp target teams distribute parallel do reduction(...)`"
+                 loop, if it is the outermost under `!$omp target teams distribute parallel do reduction(...)`"
             }
             Construct::IeeeModule => {
                 "flang 22 cannot read the `ieee_` modules for an NVIDIA GPU; use them only inside \

@@ -92,9 +92,11 @@ fn more(count: usize) -> Option<String> {
     (count > MAX_LISTED).then(|| format!("and {} more", count - MAX_LISTED))
 }
 
-/// Whether it is in `std`, for which a mangled name has an `S`, or belongs to exceptions.
+/// Whether it is in `std` or belongs to exceptions. A thunk's offsets come before its name.
 fn is_of_cxx_library(symbol: &str) -> bool {
-    let name = symbol.strip_prefix("_Z").map(|it| it.trim_start_matches(['T', 'V', 'I', 'N', 'K']));
-    name.is_some_and(|it| it.starts_with('S') || it.starts_with("10__cxxabiv1"))
+    let is_prefix =
+        |it: char| "TVINKhvn_".contains(it) || it.is_ascii_digit() && symbol.starts_with("_ZT");
+    let name = symbol.strip_prefix("_Z").map(|it| it.trim_start_matches(is_prefix));
+    name.is_some_and(|it| it.starts_with('S') || it.starts_with("cxxabiv1"))
         || ["__cxa_", "__gxx_"].iter().any(|it| symbol.starts_with(it))
 }

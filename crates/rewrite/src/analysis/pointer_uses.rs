@@ -251,7 +251,11 @@ impl<'a, 'm> Walk<'a, 'm> {
                     TypeKind::Half | TypeKind::BFloat | TypeKind::Float | TypeKind::Double => {}
                     _ => self.note(Action::Escape, instruction, there),
                 },
-                Action::Pass => self.listed(there, store, slot.offset, instruction),
+                Action::Pass if instruction.arguments().contains(&through.value) => {
+                    self.listed(there, store, slot.offset, instruction);
+                }
+                // The holder is itself in a list, and its loads in the region are among these uses.
+                Action::Pass => {}
                 Action::Excluded => self.note(Action::Excluded, instruction, there),
                 Action::Read | Action::Atomic | Action::Reduce | Action::Escape => {
                     self.note(Action::Escape, instruction, there);

@@ -1,5 +1,5 @@
 //! clang emits no device copy of a constant such as `std::ranges::size`, which exists only to be called.
-//! Unoptimized code still passes its address. A one-byte C++ constant that nothing reads gets a definition.
+//! Unoptimized code still passes its address. A one-byte C++ object that nothing accesses gets a definition.
 
 use crate::{
     analysis::{Action, PointerUses},
@@ -19,7 +19,6 @@ fn run(pass: &mut Pass<'_, '_>) {
     for variable in ir.variables() {
         let ty = variable.value_type();
         let is_candidate = variable.is_declaration()
-            && variable.is_constant_variable()
             && variable.name().starts_with("_Z")
             && ty.is_sized()
             && ir.size_of(ty) == 1;

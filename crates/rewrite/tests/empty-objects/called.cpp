@@ -1,7 +1,7 @@
 // build: gfx90a -O0
 // build: sm_90 -O0
 // remark: lib::doubled, applied
-// CHECK: @_ZN3lib5twiceE = internal {{.*}}constant {{.*}} zeroinitializer
+// CHECK: @_ZN3lib5twiceE = internal {{.*}}global {{.*}} zeroinitializer
 namespace lib {
 struct Twice {
   int operator()(int x) const { return 2 * x; }

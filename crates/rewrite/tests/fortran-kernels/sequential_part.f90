@@ -2,7 +2,6 @@
 ! build: sm_90 -O0
 ! after: fortran-loops
 ! remark: rows, applied
-! remark: rows, applied
 ! CHECK: _kernel_environment = {{.*}} { i8 1, i8 1, i8 1,
 ! CHECK: call void @__kmpc_parallel_60({{.*}}, ptr @{{[^,]*}}omp_par{{[^,]*}}, ptr @{{[^,]*}}wrapper
 subroutine rows(x, n, visits)

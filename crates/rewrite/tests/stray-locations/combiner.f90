@@ -1,8 +1,13 @@
 ! build: gfx90a -O0 -g
 ! build: sm_90 -O2 -g
-! remark: .omp.reduction.func, applied
-! remark: .omp.reduction.func.1, applied
-! CHECK-LABEL: define {{.*}} @.omp.reduction.func(
+! remark: _omp_reduction_inter_warp_copy_func, applied
+! remark: _omp_reduction_shuffle_and_reduce_func, applied
+! remark: least, applied
+! remark: least, applied
+! remark: least, applied
+! remark: least, applied
+! CHECK: call i32 @__kmpc_target_init({{.*}}), !dbg
+! CHECK-LABEL: define {{.*}} @_omp_reduction_shuffle_and_reduce_func(
 ! CHECK-NOT: !dbg
 ! CHECK: ret void
 subroutine least(x, n, low)

@@ -1,11 +1,9 @@
-! Functions with debug information of their own keep their locations.
+! Every call has its location, or nothing has one.
 ! build: gfx90a -O0 -g
 ! build: sm_90 -O2
 subroutine fill(x, n)
-  integer :: n, i
+  !$omp declare target
+  integer :: n
   real :: x(n)
-  !$omp target teams distribute parallel do
-  do i = 1, n
-    x(i) = i
-  end do
+  call clear(x(n))
 end

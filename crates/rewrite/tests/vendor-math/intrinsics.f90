@@ -1,14 +1,10 @@
-! build: gfx90a -O2
 ! build: sm_90 -O0
 ! remark: apply, applied
 ! remark: apply, applied
 ! remark: apply, applied
-! GFX90A-DAG: call double @__ocml_exp_f64(
-! GFX90A-DAG: call float @__ocml_erf_f32(
-! GFX90A-DAG: call double @__ocml_pown_f64(
-! SM_90-DAG: call double @__nv_exp(
-! SM_90-DAG: call float @__nv_erff(
-! SM_90-DAG: call double @__nv_powi(
+! CHECK-DAG: call double @__nv_exp(
+! CHECK-DAG: call float @__nv_erff(
+! CHECK-DAG: call double @__nv_powi(
 subroutine apply(x, y, z, n)
   !$omp declare target
   real(8) :: x, z

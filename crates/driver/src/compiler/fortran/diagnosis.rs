@@ -84,57 +84,19 @@ fn has_more_than_its_loop(statements: &[Statement]) -> bool {
         && statements[..length].iter().filter(shares_out).count() == 1
 }
 
-/// The `do concurrent` loops with `reduce` that become kernels, which those inside another do not.
+/// The `do concurrent` loops with `reduce`. As a kernel one loses its result, and inside one it crashes flang.
 pub fn concurrent_reductions(statements: &[Statement]) -> Vec<Occurrence> {
-    let (mut open, mut found) = (Vec::<(Option<u32>, bool)>::new(), Vec::new());
-    for Statement { place, label, text } in statements {
-        if let Some((last_label, control)) = loop_of(text) {
-            let is_concurrent = control.starts_with("concurrent(");
-            if is_concurrent && control.contains(")reduce(") && open.iter().all(|it| !it.1) {
-                found.push(Occurrence {
-                    place: place.clone(),
-                    construct: Construct::ConcurrentReduction,
-                });
-            }
-            open.push((last_label, is_concurrent));
-        } else if label.is_some() && open.last().is_some_and(|it| it.0 == *label) {
-            open.retain(|it| it.0 != *label);
-        } else if text.starts_with("enddo") && !text.contains('=') {
-            open.pop();
-        }
-    }
-    found
-}
-
-/// The label that ends a `do`, and its control.
-fn loop_of(text: &str) -> Option<(Option<u32>, &str)> {
-    let rest = text.strip_prefix("do")?;
-    let after_label = rest.trim_start_matches(|it: char| it.is_ascii_digit());
-    let control = after_label.trim_start_matches(',');
-    // An assignment to `dot` has no comma outside brackets.
-    let mut depth = 0;
-    let counts = control.split_once('=').is_some_and(|(counter, bounds)| {
-        !counter.contains('(')
-            && bounds.chars().any(|it| {
-                depth += i32::from(it == '(') - i32::from(it == ')');
-                it == ',' && depth == 0
-            })
-    });
-    let is_loop = counts
-        || control.is_empty()
-        || ["while(", "concurrent("].iter().any(|it| control.starts_with(it));
-    is_loop.then(|| (rest[..rest.len() - after_label.len()].parse().ok(), control))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{super::statements::all_in, *};
-
-    #[test]
-    fn only_an_outermost_concurrent_loop_is_a_kernel() {
-        let source = "do concurrent(j=1:2)\n dot=max(a,b)\n do 10 k=1,2\n10 continue\n do concurrent(i=1:2) reduce(+:x)\n\
-                      end do\nend do\ndo k=1,2\n a: do concurrent(i=1:2) local(y) reduce(+:x)\nend do a\nend do";
-        let found = concurrent_reductions(&all_in(source));
-        assert_eq!(Vec::from_iter(found.iter().map(|it| &*it.place)), [":9"]);
-    }
+    let reduces = |it: &&Statement| {
+        let control = it.text.strip_prefix("do").unwrap_or_default();
+        control
+            .trim_start_matches(|it: char| it.is_ascii_digit() || it == ',')
+            .starts_with("concurrent(")
+            && control.contains(")reduce(")
+    };
+    let construct = Construct::ConcurrentReduction;
+    statements
+        .iter()
+        .filter(reduces)
+        .map(|it| Occurrence { place: it.place.clone(), construct })
+        .collect()
 }

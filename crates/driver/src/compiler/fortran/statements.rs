@@ -2,8 +2,7 @@
 
 pub struct Statement {
     pub place: String,
-    pub label: Option<u32>,
-    /// In lower case, without blanks, and without the name of its construct.
+    /// In lower case, without blanks, and without its label or the name of its construct.
     pub text: String,
 }
 
@@ -46,8 +45,7 @@ fn statement(place: &str, line: &str) -> Statement {
     let rest = line.trim_start_matches(|it: char| it.is_ascii_digit());
     let after_name = rest.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
     let unnamed = after_name.strip_prefix(':').filter(|it| !it.starts_with(':'));
-    let label = line[..line.len() - rest.len()].parse().ok();
-    Statement { place: place.into(), label, text: unnamed.unwrap_or(rest).into() }
+    Statement { place: place.into(), text: unnamed.unwrap_or(rest).into() }
 }
 
 #[cfg(test)]
@@ -57,17 +55,8 @@ mod tests {
     #[test]
     fn continued_lines_are_one_statement_at_the_first() {
         let text = "#line \"./a b.F90\" 4\n!$OMP   target map(a&\n!$omp&b)\n\n 10 Outer: DO; real :: x\n#line 20\nend\n";
-        let found =
-            Vec::from_iter(all_in(text).into_iter().map(|it| (it.place, it.label, it.text)));
-        let expected = [
-            (4, None, "!$omptargetmap(ab)"),
-            (7, Some(10), "do"),
-            (7, None, "real::x"),
-            (20, None, "end"),
-        ];
-        assert_eq!(
-            found,
-            expected.map(|(line, label, text)| (format!("a b.F90:{line}"), label, text.into()))
-        );
+        let found = Vec::from_iter(all_in(text).into_iter().map(|it| (it.place, it.text)));
+        let expected = [(4, "!$omptargetmap(ab)"), (7, "do"), (7, "real::x"), (20, "end")];
+        assert_eq!(found, expected.map(|(line, text)| (format!("a b.F90:{line}"), text.into())));
     }
 }
