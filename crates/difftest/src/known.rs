@@ -72,14 +72,6 @@ pub const CC_ONLY: &[Feature] = &[
         },
     },
     Feature {
-        name: "sequential-update",
-        is_at: |place, build| {
-            matches!(place.statement.kind, Kind::Update(_) | Kind::Store)
-                && (place.scope.level == 0 && place.guard().is_none())
-                && (build.level.optimization > 0 && place.kernel.root.holds_region())
-        },
-    },
-    Feature {
         name: "split-teams-loop",
         is_at: |place, _| place.is(|it| it.leaves == [Leaf::Teams, Leaf::Loop]),
     },

@@ -120,7 +120,7 @@ impl<'a> Simulated<'a> {
 
 fn flags(language: Language, build: Build) -> Vec<String> {
     if language == Language::Fortran {
-        return [build.level.flags(), vec!["-w".into()]].concat();
+        return [build.level.flags(), vec!["-w".into(), "-fopenmp-version=52".into()]].concat();
     }
     // The host needs no copy of the kernels, which would take as long again to compile. It still gets
     // one of the functions, whose atomics and reductions can call these libraries.
@@ -192,6 +192,7 @@ impl Tools for Simulated<'_> {
                 };
                 (Some(outcome), output)
             }
+            Err(error @ Error::Constructs(_)) => (Some(Outcome::Refusal), error.to_string()),
             Err(error) => return Err(io::Error::other(error)),
         };
         Ok(((folder, build.arch), Output { stop, stdout: String::new(), stderr }))

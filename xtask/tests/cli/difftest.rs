@@ -15,9 +15,7 @@ fn difftest(runtime: &Path, findings: &Path, arguments: &str) -> Command {
 #[test]
 fn the_quick_set_is_clean() {
     let findings = Path::new(env!("CARGO_TARGET_TMPDIR")).join("difftest");
-    // `cc` does not cure these features yet.
-    let quick = "--seeds 24..36 --batch 12 --shrink 0 --without critical-with-g,odd-size-reduction,\
-        half-reduction,pointer-reduction,shared-team-copy,distribute-lastprivate,one-thread-teams,blocking-lock";
+    let quick = "--seeds 24..36 --batch 12 --shrink 0";
     difftest(runtime(), &findings, quick).assert().success().stdout_eq(str![[r#"
 cc: passed [..], left out [..]
 stock: passed [..], left out [..]

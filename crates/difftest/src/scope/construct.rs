@@ -108,9 +108,7 @@ impl Scope {
     pub fn allows(&self, construct: &Construct, clause: Clause, variables: &[Variable]) -> bool {
         use Leaf::*;
         let first = construct.leaves[0];
-        if clause.leaf().is_some_and(|leaf| !construct.has(leaf))
-            || !self.can_say_clause(construct, clause)
-        {
+        if clause.leaf().is_some_and(|leaf| !construct.has(leaf)) {
             return false;
         }
         match clause {

@@ -3,7 +3,7 @@
 use super::Scope;
 use crate::{
     Language,
-    tree::{Clause, Construct, Field, Kind, Leaf, Loop, Operator, Scalar, Shape, Variable},
+    tree::{Field, Kind, Leaf, Loop, Operator, Scalar, Shape, Variable},
 };
 
 impl Language {
@@ -33,17 +33,20 @@ impl Scope {
         self.language == Language::C
             || match kind {
                 Kind::Construct(construct) => {
-                    let starts_task =
-                        |leaf: &Leaf| matches!(leaf, Leaf::Task | Leaf::Taskloop | Leaf::Taskgroup);
-                    !construct.leaves.iter().any(starts_task)
+                    // flang 22 cannot compile these for AMDGPU.
+                    let is_refused = |leaf: &Leaf| {
+                        matches!(
+                            leaf,
+                            Leaf::Task | Leaf::Taskloop | Leaf::Taskgroup | Leaf::Sections
+                        )
+                    };
+                    !construct.leaves.iter().any(is_refused)
                         && construct.loops.iter().all(|it| self.language.has_loop(it))
                 }
                 Kind::Loop(_, only) => self.language.has_loop(only),
+                // flang 22 leaves its `single` out.
+                Kind::Broadcast(_) => false,
                 _ => true,
             }
-    }
-
-    pub(super) fn can_say_clause(&self, _construct: &Construct, _clause: Clause) -> bool {
-        true
     }
 }

@@ -15,6 +15,7 @@ pub enum Construct {
     DynamicShapeReduction,
     FortranDoacross,
     FortranTasks,
+    FortranCopyprivate,
     BesideDistribute,
     ConcurrentReduction,
     IeeeModule,
@@ -51,6 +52,10 @@ impl fmt::Display for Occurrence {
             Construct::FortranTasks => {
                 "flang 22 cannot compile tasks or `sections` for an AMD GPU; run their statements in \
                  turn, or as the iterations of an `!$omp do`"
+            }
+            Construct::FortranCopyprivate => {
+                "flang 22 leaves a `single` with `copyprivate` out of a GPU's code; have it set a \
+                 shared variable, and copy that after `end single`"
             }
             Construct::BesideDistribute => {
                 "flang 22 crashes on a `teams` construct that has statements beside its one \

@@ -8,7 +8,7 @@ mod copyprivate_sizes;
 mod debug_aliasing;
 mod direct_regions;
 mod empty_objects;
-mod flat_captures;
+mod flat_addresses;
 mod fortran_kernels;
 mod fortran_locals;
 mod fortran_loops;
@@ -37,7 +37,7 @@ use crate::pass::Rewrite;
 pub const ALL: &[Rewrite] = &[
     stray_locations::REWRITE,
     array_reductions::REWRITE,
-    flat_captures::REWRITE,
+    flat_addresses::REWRITE,
     fortran_loops::REWRITE,
     fortran_kernels::REWRITE,
     fortran_locals::REWRITE,

@@ -70,6 +70,7 @@ fn what_flang_cannot_compile_has_a_place_and_a_way_round() {
         ("gfx90a", "!$omp task\n!$omp end task\n!$omp target\n!$omp task\nx = 1\n!$omp end task\n!$omp end target\nend".into(), 4, "statements in turn"),
         ("gfx90a", "!$omp target parallel\n!$omp sections\nx = 1\n!$omp end sections\n!$omp end target parallel\nend".into(), 2, "statements in turn"),
         ("sm_90", "!$omp target parallel do ordered(1)\ndo i = 1, 4\n!$omp ordered depend(source)\nend do\nend".into(), 3, "without a number"),
+        ("sm_90", "subroutine pick(x)\n!$omp single\nx = 1\n!$omp end single copyprivate(x)\nend\n!$omp parallel private(x)\n!$omp single\n!$omp end single copyprivate(x)\n!$omp end parallel\n!$omp target parallel\ncall pick(x)\n!$omp end target parallel\nend".into(), 2, "set a shared variable"),
     ];
     for (arch, source, line, way_round) in cases {
         let project = Project::new();

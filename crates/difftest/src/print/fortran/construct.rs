@@ -73,7 +73,10 @@ impl Printer<'_> {
         let nowait = String::from_iter(words.extract_if(.., |word| word == "nowait"));
         self.omp(words.join(" "));
         self.current.text += &body;
-        self.omp(format!("end {} {nowait}", Self::name(construct)).trim_end());
+        // flang 22 cannot parse the end of a combined `loop`, which is optional.
+        if !construct.has(Leaf::Loop) {
+            self.omp(format!("end {} {nowait}", Self::name(construct)).trim_end());
+        }
     }
 
     fn body(&mut self, statement: &Statement, construct: &Construct, mut inner: Place) {

@@ -52,8 +52,36 @@ pub fn of_failure(
 
 fn unimplemented(line: &str) -> Option<Occurrence> {
     let (_, construct) = UNIMPLEMENTED.into_iter().find(|(words, _)| line.ends_with(words))?;
+    Some(Occurrence { place: place_in(line)?, construct })
+}
+
+fn place_in(line: &str) -> Option<String> {
     let (file, rest) = line.split_once("loc(\"")?.1.rsplit_once("\":")?;
-    Some(Occurrence { place: format!("{file}:{}", rest.split(':').next()?), construct })
+    Some(format!("{file}:{}", rest.split(':').next()?))
+}
+
+/// Each `single` with `copyprivate` in device code, of which flang leaves nothing there. `lowered` is its
+/// own IR for the host, where a region's last line has the place.
+pub fn broadcasts_on_device(lowered: &str) -> Vec<Occurrence> {
+    let (mut open, mut found) = (Vec::<&str>::new(), Vec::new());
+    let is_device = |it: &&str| {
+        it.starts_with("omp.target ")
+            || it.contains("#omp.declaretarget<") && !it.contains("= (host)")
+    };
+    for line in lowered.lines().map(str::trim) {
+        let closed = line.starts_with('}').then(|| open.pop()).flatten().unwrap_or_default();
+        if closed.starts_with("omp.single")
+            && closed.contains("copyprivate(")
+            && open.iter().any(is_device)
+        {
+            found.extend(
+                place_in(line)
+                    .map(|place| Occurrence { place, construct: Construct::FortranCopyprivate }),
+            );
+        }
+        open.extend(line.ends_with('{').then_some(line));
+    }
+    found
 }
 
 fn is_task_or_sections(statements: &[Statement], index: usize) -> bool {

@@ -66,10 +66,10 @@ impl Job {
         self.0.iter().any(|word| word == option)
     }
 
-    /// The same front end, on the same source, writing only that after preprocessing.
-    pub fn preprocessing(&self) -> Self {
+    /// The same front end on the same source, with another action, whose result goes to standard output.
+    pub fn showing(&self, action: &str) -> Self {
         let mut job = Self(self.0.clone());
-        job.set_output("-E", "-".as_ref());
+        job.set_output(action, "-".as_ref());
         job
     }
 

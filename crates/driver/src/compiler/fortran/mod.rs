@@ -27,10 +27,17 @@ use crate::{
 
 const LIST_JOBS: &str = "-###";
 const CONCURRENT_ON_DEVICE: &str = "-fdo-concurrent-to-openmp=device";
-/// flang has no rule for passing a complex number or a struct by value on NVPTX, and stops with this.
-const NO_CALLING_CONVENTION: &str = "CodeGen/Target.cpp:";
-/// It then leaves such values as they are, and the link stage applies the rule.
-const PLAIN_CALLS: [&str; 2] = ["-mmlir", "-disable-target-rewrite"];
+/// Each operation of flang's own IR is then printed with its place in the source.
+const WITH_PLACES: [&str; 4] =
+    ["-mmlir", "-mlir-print-debuginfo", "-mmlir", "-mlir-print-local-scope"];
+/// What flang says when it stops, and the options with which it gets through.
+const WAYS_THROUGH: [(&str, [&str; 2]); 2] = [
+    // It has no rule for passing a complex number or a struct by value on NVPTX. With this it leaves
+    // such values as they are, and the link stage applies the rule.
+    ("CodeGen/Target.cpp:", ["-mmlir", "-disable-target-rewrite"]),
+    // `private` and `firstprivate` on `target` are implemented, but off by default.
+    ("PRIVATE in TARGET construct", ["-mmlir", "--enable-delayed-privatization-staging"]),
+];
 
 /// What does the work of one command line, in order.
 pub(super) struct Jobs {
@@ -109,27 +116,50 @@ impl Jobs {
     }
 
     fn compile(&self, job: &Job, kept: Kept, observer: Observer<'_>) -> Result<Finished> {
+        if job.family().is_none() && job.has("-emit-llvm-bc") {
+            self.refuse_silent_faults(job)?;
+        }
+        let (mut job, mut ways) = (Job(job.0.clone()), WAYS_THROUGH.to_vec());
+        if job.family() != Some(Family::Nvptx) {
+            ways.remove(0);
+        }
+        loop {
+            let end = self.finish(&job, kept, observer)?;
+            let said = String::from_utf8_lossy(&end.stderr);
+            if end.status.success() {
+                return Ok(end);
+            } else if let Some(index) = ways.iter().position(|(words, _)| said.contains(words)) {
+                job.add(&ways.remove(index).1);
+            } else {
+                let found = diagnosis::of_failure(&end, job.family(), &self.statements(&job));
+                return refuse(found).map(|()| end);
+            }
+        }
+    }
+
+    /// `job` is the host's.
+    fn refuse_silent_faults(&self, job: &Job) -> Result<()> {
+        let statements = self.statements(job);
         if job.has(CONCURRENT_ON_DEVICE) {
-            refuse(diagnosis::concurrent_reductions(&self.statements(job)))?;
+            refuse(diagnosis::concurrent_reductions(&statements))?;
         }
-        let mut end = self.finish(job, kept, observer)?;
-        if !end.status.success()
-            && String::from_utf8_lossy(&end.stderr).contains(NO_CALLING_CONVENTION)
-            && job.family() == Some(Family::Nvptx)
+        if statements.iter().filter_map(Statement::directive).any(|it| it.contains("copyprivate("))
         {
-            let mut plain = Job(job.0.clone());
-            plain.add(&PLAIN_CALLS);
-            end = self.finish(&plain, kept, observer)?;
+            let mut lowering = job.showing("-emit-hlfir");
+            WAYS_THROUGH[1..].iter().for_each(|(_, options)| lowering.add(options));
+            lowering.add(&WITH_PLACES);
+            refuse(diagnosis::broadcasts_on_device(&self.output_of(&lowering)))?;
         }
-        if !end.status.success() {
-            refuse(diagnosis::of_failure(&end, job.family(), &self.statements(job)))?;
-        }
-        Ok(end)
+        Ok(())
     }
 
     fn statements(&self, job: &Job) -> Vec<Statement> {
-        let end = self.finish(&job.preprocessing(), Kept::All, Observer::SILENT);
-        statements::all_in(&String::from_utf8_lossy(&end.map(|it| it.stdout).unwrap_or_default()))
+        statements::all_in(&self.output_of(&job.showing("-E")))
+    }
+
+    fn output_of(&self, job: &Job) -> String {
+        let end = self.finish(job, Kept::All, Observer::SILENT);
+        String::from_utf8_lossy(&end.map(|it| it.stdout).unwrap_or_default()).into()
     }
 
     fn finish(&self, Job(words): &Job, kept: Kept, observer: Observer<'_>) -> Result<Finished> {

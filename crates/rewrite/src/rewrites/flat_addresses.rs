@@ -1,8 +1,8 @@
-//! On AMDGPU, flang passes a region some values, such as an array's extent, by an address that can only
-//! mean the calling thread's stack. Those become ordinary addresses, so that `fortran-locals` can move
-//! what they point to.
+//! On AMDGPU, flang uses addresses that can only mean the calling thread's stack in two wrong places: for
+//! some values of a region, such as an array's extent, and in calls of the runtime, such as those for an
+//! `atomic` on a complex number. They become ordinary addresses.
 
-use llvm::ir::{Editor, Ir, Opcode, Value};
+use llvm::ir::{Editor, Function, Ir, Opcode, Value};
 
 use crate::{
     flang,
@@ -11,9 +11,9 @@ use crate::{
 };
 
 pub const REWRITE: Rewrite = Rewrite {
-    name: "flat-captures",
-    summary: "Pass a Fortran region its values by addresses that any thread can follow.",
-    without: "A region in the sequential part of a kernel is refused if it needs such a value.",
+    name: "flat-addresses",
+    summary: "Have Fortran pass regions and the runtime addresses that can point anywhere.",
+    without: "A complex `atomic` writes to a wrong address, and some regions of generic kernels are refused.",
     phase: Phase::Outlined,
     run,
 };
@@ -27,6 +27,19 @@ struct Field<'m> {
 
 fn run(pass: &mut Pass<'_, '_>) {
     let ir = pass.ir;
+    for call in flang::functions(*ir).into_iter().flat_map(Function::instructions) {
+        let callee = call.callee().filter(|it| it.is_declaration());
+        let name = callee.map(|it| it.name()).filter(|it| pass.target.entry_points.contains(it));
+        if let Some(name) = name.filter(|_| call.arguments().into_iter().any(is_narrow)) {
+            pass.attempt(call, |_| {
+                let builder = ir.before(call);
+                let flat = |it| if is_narrow(it) { builder.flatten(it) } else { it };
+                let arguments = Vec::from_iter(call.arguments().into_iter().map(flat));
+                ir.replace(call, builder.call(&name, call.ty(), &arguments));
+                Ok(())
+            });
+        }
+    }
     for parallel in flang::functions(*ir).into_iter().flat_map(Parallel::all_in) {
         let Some((record, parameter)) = record_of(*ir, parallel) else { continue };
         let fields = narrow_fields(*ir, record, parameter);
@@ -37,6 +50,10 @@ fn run(pass: &mut Pass<'_, '_>) {
             });
         }
     }
+}
+
+fn is_narrow(value: Value<'_>) -> bool {
+    value.ty().address_space().is_some_and(|space| space != 0)
 }
 
 /// The struct, and the parameter that it is in a region which nothing else starts.
@@ -51,7 +68,6 @@ fn record_of<'m>(ir: Ir<'m>, parallel: Parallel<'m>) -> Option<(Value<'m>, Value
 
 /// Those that hold a stack address, from which the region only loads.
 fn narrow_fields<'m>(ir: Ir<'m>, record: Value<'m>, parameter: Value<'m>) -> Vec<Field<'m>> {
-    let is_narrow = |value: Value<'m>| value.ty().address_space().is_some_and(|space| space != 0);
     let stores =
         record.accesses().into_iter().filter(|it| it.is(Opcode::Store) && is_narrow(it.operand(0)));
     let field = |store: Value<'m>| {
