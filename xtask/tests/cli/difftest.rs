@@ -23,28 +23,43 @@ stock: passed [..], left out [..]
 "#]]);
 }
 
+#[test]
+fn the_quick_set_of_fortran_is_clean() {
+    let findings = Path::new(env!("CARGO_TARGET_TMPDIR")).join("difftest-fortran");
+    let quick = "--language fortran --link cc --seeds 0..12 --batch 4 --shrink 0";
+    difftest(runtime(), &findings, quick).assert().success().stdout_eq("cc: passed 12, left out 0\n");
+}
+
 /// The expected values come from the tester's own evaluation, and the host's compiler checks that.
 #[test]
 fn kernels_pass_on_the_host_with_no_undefined_behaviour() {
+    let sanitized = ["-fsanitize=undefined", "-fsanitize-trap=undefined"];
+    assert_pass_on_the_host("c", "// kernels_other.c", 250, "clang", &sanitized);
+}
+
+#[test]
+fn fortran_kernels_pass_on_the_host() {
+    assert_pass_on_the_host("fortran", "! kernels_other.f90", 60, "flang", &[]);
+}
+
+/// `second_file` is the line that starts it.
+fn assert_pass_on_the_host(language: &str, second_file: &str, count: u32, compiler: &str, flags: &[&str]) {
     let folder = tempfile::tempdir().unwrap();
-    let printing = devicertl().args(["difftest", "--seeds", "0..250", "--batch", "250", "--print"]);
+    let options = format!("difftest --language {language} --seeds 0..{count} --batch {count} --print");
+    let printing = devicertl().args(options.split(' '));
     let printed =
         String::from_utf8(printing.assert().success().get_output().stdout.clone()).unwrap();
-    let (main, other) = printed.split_once("// kernels_other.c").unwrap();
-    fs::write(folder.path().join("main.c"), main).unwrap();
-    fs::write(folder.path().join("other.c"), other).unwrap();
+    let (main, other) = printed.split_once(second_file).unwrap();
+    let extension = second_file.rsplit('.').next().unwrap();
+    let names = ["other", "main"].map(|name| format!("{name}.{extension}"));
+    fs::write(folder.path().join(&names[0]), other).unwrap();
+    fs::write(folder.path().join(&names[1]), main).unwrap();
     let clang = Clang::find().unwrap();
     let libraries = clang.bin.with_file_name("lib");
-    let sanitized = ["-fsanitize=undefined", "-fsanitize-trap=undefined", "-lomp"];
-    Command::new(clang.tool("clang").unwrap())
-        .current_dir(&folder)
-        .args(["main.c", "other.c", "-L"])
-        .arg(&libraries)
-        .args(sanitized)
-        .assert()
-        .success();
+    let compile = Command::new(clang.tool(compiler).unwrap()).current_dir(&folder).args(names);
+    compile.arg("-L").arg(&libraries).arg("-lomp").args(flags).assert().success();
     let program = Command::new(folder.path().join("a.out")).env("LD_LIBRARY_PATH", &libraries);
-    program.assert().success().stdout_eq("...\nkernel 249: PASS\nPASS\n");
+    program.assert().success().stdout_eq(format!("...\nkernel {}: PASS\nPASS\n", count - 1));
 }
 
 #[test]

@@ -81,33 +81,17 @@ impl Printer<'_> {
 
     fn body(&mut self, statement: &Statement, construct: &Construct, mut inner: Place) {
         self.open_loops(statement, &mut inner);
-        if construct.has(Leaf::Sections) {
-            for section in &statement.body {
-                self.omp("section");
-                let place = self.use_privates(statement.id, section.id, construct, inner.clone());
-                self.statement(section, &place);
-                inner.cell += section.cells();
-            }
-        } else {
-            let place = self.use_privates(statement.id, statement.id, construct, inner);
-            self.block(&statement.body, &place);
-        }
+        let place = self.use_privates(statement.id, construct, inner);
+        self.block(&statement.body, &place);
         construct.loops.iter().for_each(|_| self.close("end do"));
     }
 
-    /// `part` tells the sections of construct `id` apart.
-    fn use_privates(
-        &mut self,
-        id: u32,
-        part: u32,
-        construct: &Construct,
-        mut place: Place,
-    ) -> Place {
+    fn use_privates(&mut self, id: u32, construct: &Construct, mut place: Place) -> Place {
         if construct.has_clause(Clause::Firstprivate) {
             if construct.runs_once_for_each_copy() {
                 self.line(format!("f{id}(2) = f{id}(2) + 1"));
             }
-            self.new_key(&mut place, format!("kf{id}_{part}"), &[format!("f{id}(2)")]);
+            self.new_key(&mut place, format!("kf{id}"), &[format!("f{id}(2)")]);
         }
         if construct.has_clause(Clause::Private) {
             self.line(format!("p{id} = {}", place.key));

@@ -153,18 +153,7 @@ impl<'a> Printer<'a> {
                 self.block(then, &after);
                 ends.into_iter().rev().for_each(|end| self.close(end));
             }
-            Kind::Broadcast(words) => {
-                self.declare(&format!("integer(8), dimension(0:{words} - 1)"), &format!("b{id}"));
-                self.declare("integer", &format!("e{id}"));
-                self.open("!$omp single");
-                self.open(format!("do e{id} = 0, {words} - 1"));
-                self.line(format!("b{id}(e{id}) = {salted} + e{id}"));
-                self.close("end do");
-                self.close(format!("!$omp end single copyprivate(b{id})"));
-                let ends = [0, words - 1].map(|index| format!("b{id}({index})"));
-                self.new_key(&mut inner, new_key, &ends);
-                self.block(body, &inner);
-            }
+            Kind::Broadcast(_) => unreachable!("`scope` keeps it out of Fortran"),
             Kind::Query(query) => {
                 let zero = match query {
                     Query::Level => &format!("omp_get_level() - {}", scope.level),
