@@ -27,7 +27,10 @@ stock: passed [..], left out [..]
 fn the_quick_set_of_fortran_is_clean() {
     let findings = Path::new(env!("CARGO_TARGET_TMPDIR")).join("difftest-fortran");
     let quick = "--language fortran --link cc --seeds 0..12 --batch 4 --shrink 0";
-    difftest(runtime(), &findings, quick).assert().success().stdout_eq("cc: passed 12, left out 0\n");
+    difftest(runtime(), &findings, quick)
+        .assert()
+        .success()
+        .stdout_eq("cc: passed 12, left out 0\n");
 }
 
 /// The expected values come from the tester's own evaluation, and the host's compiler checks that.
@@ -43,9 +46,16 @@ fn fortran_kernels_pass_on_the_host() {
 }
 
 /// `second_file` is the line that starts it.
-fn assert_pass_on_the_host(language: &str, second_file: &str, count: u32, compiler: &str, flags: &[&str]) {
+fn assert_pass_on_the_host(
+    language: &str,
+    second_file: &str,
+    count: u32,
+    compiler: &str,
+    flags: &[&str],
+) {
     let folder = tempfile::tempdir().unwrap();
-    let options = format!("difftest --language {language} --seeds 0..{count} --batch {count} --print");
+    let options =
+        format!("difftest --language {language} --seeds 0..{count} --batch {count} --print");
     let printing = devicertl().args(options.split(' '));
     let printed =
         String::from_utf8(printing.assert().success().get_output().stdout.clone()).unwrap();

@@ -100,16 +100,35 @@ fn flangs_own_errors_reach_the_user_as_they_are() {
 #[test]
 fn make_builds_fortran_with_c_and_cxx_and_a_shared_library() {
     let files = [
-        ("halve.c", "#pragma omp declare target\nfloat halve(float x) { return x / 2; }\n#pragma omp end declare target\n"),
-        ("most.cpp", "#include <algorithm>\n#pragma omp declare target\nextern \"C\" float most(float a, float b) { return std::max(a, b); }\n#pragma omp end declare target\n"),
-        ("fill.f90", &format!("module filling\ncontains\nsubroutine fill(x)\nreal x(9)\n{KERNEL} map(x)\ndo i = 1, 9\nx(i) = log(exp(real(i)))\nend do\nend\nend\n")),
-        ("main.f90", &format!("use filling\ninterface\nreal function halve(x) bind(c)\n!$omp declare target\nvalue x\nend\n\
+        (
+            "halve.c",
+            "#pragma omp declare target\nfloat halve(float x) { return x / 2; }\n#pragma omp end declare target\n",
+        ),
+        (
+            "most.cpp",
+            "#include <algorithm>\n#pragma omp declare target\nextern \"C\" float most(float a, float b) { return std::max(a, b); }\n#pragma omp end declare target\n",
+        ),
+        (
+            "fill.f90",
+            &format!(
+                "module filling\ncontains\nsubroutine fill(x)\nreal x(9)\n{KERNEL} map(x)\ndo i = 1, 9\nx(i) = log(exp(real(i)))\nend do\nend\nend\n"
+            ),
+        ),
+        (
+            "main.f90",
+            &format!(
+                "use filling\ninterface\nreal function halve(x) bind(c)\n!$omp declare target\nvalue x\nend\n\
             real function most(a, b) bind(c)\n!$omp declare target\nvalue a, b\nend\nend interface\n\
             real x(9)\ncall fill(x)\ns = 0\n{KERNEL} reduction(+: s)\ndo i = 1, 9\ns = s + most(halve(x(i)), 1.0)\nend do\n\
-            if (abs(s - 23) < 1e-4) print '(a)', 'PASS'\nend\n")),
-        ("Makefile", "a.out: main.o halve.o most.o libfill.so\n\t$(CC) flang $(FLAGS) $(filter %.o,$^) -L. -lfill '-Wl,-rpath,$$ORIGIN'\n\
+            if (abs(s - 23) < 1e-4) print '(a)', 'PASS'\nend\n"
+            ),
+        ),
+        (
+            "Makefile",
+            "a.out: main.o halve.o most.o libfill.so\n\t$(CC) flang $(FLAGS) $(filter %.o,$^) -L. -lfill '-Wl,-rpath,$$ORIGIN'\n\
             libfill.so: fill.o\n\t$(CC) flang $(FLAGS) -shared $< -o $@\nmain.o: fill.o\n\
-            %.o: %.f90\n\t$(CC) $(FLAGS) -c $<\n%.o: %.c\n\t$(CC) $(FLAGS) -c $<\n%.o: %.cpp\n\t$(CC) $(FLAGS) -c $<\n"),
+            %.o: %.f90\n\t$(CC) $(FLAGS) -c $<\n%.o: %.c\n\t$(CC) $(FLAGS) -c $<\n%.o: %.cpp\n\t$(CC) $(FLAGS) -c $<\n",
+        ),
     ];
     for (arch, level) in [("sm_90", "-O1 -g"), ("sm_90", "-O0"), ("gfx1100", "-O2")] {
         let project = Project::new();
