@@ -26,7 +26,7 @@ stock: passed [..], left out [..]
 #[test]
 fn the_quick_set_of_fortran_is_clean() {
     let findings = Path::new(env!("CARGO_TARGET_TMPDIR")).join("difftest-fortran");
-    let quick = "--language fortran --link cc --seeds 0..12 --batch 4 --shrink 0";
+    let quick = "--language fortran --link cc --seeds 12..24 --batch 4 --shrink 0";
     difftest(runtime(), &findings, quick)
         .assert()
         .success()

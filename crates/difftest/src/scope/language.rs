@@ -3,7 +3,7 @@
 use super::Scope;
 use crate::{
     Language,
-    tree::{Field, Kind, Leaf, Loop, Operator, Scalar, Shape, Variable},
+    tree::{Construct, Field, Kind, Leaf, Loop, Operator, Scalar, Shape, Variable},
 };
 
 impl Language {
@@ -29,18 +29,11 @@ fn fortran_has(Field { scalar, operator }: Field) -> bool {
 }
 
 impl Scope {
-    pub(super) fn can_say(&self, kind: &Kind) -> bool {
+    pub(super) fn can_say(&self, kind: &Kind, variables: &[Variable]) -> bool {
         self.language == Language::C
             || match kind {
                 Kind::Construct(construct) => {
-                    // flang 22 cannot compile these for AMDGPU.
-                    let is_refused = |leaf: &Leaf| {
-                        matches!(
-                            leaf,
-                            Leaf::Task | Leaf::Taskloop | Leaf::Taskgroup | Leaf::Sections
-                        )
-                    };
-                    !construct.leaves.iter().any(is_refused)
+                    !self.flang_refuses(construct, variables)
                         && construct.loops.iter().all(|it| self.language.has_loop(it))
                 }
                 Kind::Loop(_, only) => self.language.has_loop(only),
@@ -48,5 +41,21 @@ impl Scope {
                 Kind::Broadcast(_) => false,
                 _ => true,
             }
+    }
+
+    /// The table of flang's faults in `docs/openmp-support.md` has these.
+    fn flang_refuses(&self, construct: &Construct, variables: &[Variable]) -> bool {
+        use Leaf::*;
+        let has = |leaf| construct.has(leaf);
+        let reduces_an_array =
+            construct.reductions().any(|id| variables[id].shape != Shape::Single);
+        [Task, Taskloop, Taskgroup, Sections].into_iter().any(has)
+            || construct.leaves == [Parallel, Loop]
+            || construct.leaves == [Parallel, Masked] && self.strictly_in_teams
+            || has(Teams) && has(Loop) && reduces_an_array
+            || has(Distribute)
+                && !has(For)
+                && !has(Simd)
+                && construct.lastprivates().next().is_some()
     }
 }

@@ -98,7 +98,7 @@ impl Scope {
 
     /// The scope of the body of a statement that stands here, if it may.
     pub fn body(&self, kind: &Kind, variables: &[Variable]) -> Option<Self> {
-        self.can_say(kind).then_some(())?;
+        self.can_say(kind, variables).then_some(())?;
         let mut inner = Self { starts_target: false, starts_ordered_loop: false, ..self.clone() };
         inner.in_taskgroup &= matches!(kind, Kind::If | Kind::Loop(..));
         let is_allowed = match kind {

@@ -19,6 +19,11 @@ pub enum Construct {
     BesideDistribute,
     ConcurrentReduction,
     IeeeModule,
+    DistributeLastprivate,
+    ParallelLoop,
+    ArrayReductionOnLoop,
+    ComplexSwap,
+    RegionInTeams,
 }
 
 /// A construct in the user's source.
@@ -69,6 +74,23 @@ impl fmt::Display for Occurrence {
                 "flang 22 cannot read the `ieee_` modules for an NVIDIA GPU; use them only inside \
                  procedures of a file that is compiled without --offload-arch, and in a kernel write \
                  `x /= x` for `ieee_is_nan` and `abs(x) <= huge(x)` for `ieee_is_finite`"
+            }
+            Construct::DistributeLastprivate => {
+                "flang 22 cannot compile `lastprivate` on `distribute` alone; have the last \
+                 iteration assign a shared variable"
+            }
+            Construct::ParallelLoop => "flang 22 cannot read `parallel loop`; write `parallel do`",
+            Construct::ArrayReductionOnLoop => {
+                "flang 22 cannot compile a reduction of an array on `teams loop`; write `teams \
+                 distribute parallel do`"
+            }
+            Construct::ComplexSwap => {
+                "flang 22 cannot compile an `atomic capture` that replaces a complex number; use \
+                 `critical`"
+            }
+            Construct::RegionInTeams => {
+                "flang 22 rejects `parallel masked` directly inside `teams`; write the two \
+                 directives apart"
             }
             Construct::Taskgraph => {
                 "clang 22 cannot compile `taskgraph`; put `taskgroup` in its place, which runs the \

@@ -4,10 +4,12 @@ use std::{path::PathBuf, process::ExitStatus};
 
 use targets::{Arch, Family};
 
-use super::undefined::Undefined;
+use super::{
+    names::{MAX_LISTED, readable},
+    undefined::Undefined,
+};
 
 /// How many symbols, and how many users of each, a message lists.
-pub(super) const MAX_LISTED: usize = 10;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LinkError {
@@ -101,14 +103,4 @@ fn places(kernels: &[String]) -> String {
         1..=MAX_LISTED => named,
         count => format!("{named} and {} more", count - MAX_LISTED),
     }
-}
-
-/// A symbol as its source spells it.
-pub(crate) fn readable(symbol: &str) -> String {
-    if symbol.starts_with("_Q") {
-        return abi::fortran::source_name(symbol).into();
-    }
-    let mangled =
-        symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();
-    mangled.and_then(|it| it.demangle(&Default::default()).ok()).unwrap_or_else(|| symbol.into())
 }

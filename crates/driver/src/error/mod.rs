@@ -2,6 +2,7 @@
 
 mod construct;
 mod link;
+mod names;
 mod package;
 mod setup;
 mod toolchain;
@@ -12,7 +13,7 @@ use std::{io, path::PathBuf, process::ExitStatus};
 
 use pipeline_config::Stage;
 
-pub(crate) use self::link::readable;
+pub(crate) use self::names::readable;
 pub use self::{
     construct::{Construct, Occurrence},
     link::{Crash, LinkError},

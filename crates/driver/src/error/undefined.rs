@@ -10,7 +10,7 @@ use targets::Arch;
 
 use super::{
     construct::THREADPRIVATE,
-    link::{MAX_LISTED, readable},
+    names::{MAX_LISTED, readable},
 };
 
 #[derive(Debug)]

@@ -49,7 +49,7 @@ impl Linkers {
             }
             Family::Nvptx => {
                 let text = fs::read(code)?;
-                let ptx = String::from_utf8_lossy(&text);
+                let ptx = with_plain_paths(&String::from_utf8_lossy(&text));
                 let (ptxas, level) = (self.cuda_tool("ptxas")?, ptxas_level(plan, &ptx));
                 let ptxas = cmd!(shell, "{ptxas} -m64 -O{level} -arch {arch} {code}");
                 // A whole program needs fewer registers than relocatable code. With calls, only
@@ -60,6 +60,7 @@ impl Linkers {
                     fs::write(code, with_shared_memory_packed(&ptx))?;
                     observer.run(ptxas.arg("-o").arg(&image))?;
                 } else {
+                    fs::write(code, &ptx)?;
                     let (nvlink, cubin) = (self.cuda_tool("nvlink")?, folder.join("linked.cubin"));
                     observer.run(ptxas.args(["-c", "-o"]).arg(&cubin))?;
                     // nvlink takes a `.o` file for a host object.
@@ -98,6 +99,15 @@ fn ptxas_level(plan: &Plan, ptx: &str) -> &'static str {
         OptLevel::Os | OptLevel::Oz => "2",
         level => level.suffix(),
     }
+}
+
+/// ptxas ends the path of a source at a quotation mark, even an escaped one.
+fn with_plain_paths(ptx: &str) -> String {
+    let plain = |line: &str| match line.trim_start().starts_with(".file") {
+        true => line.replace("\\\"", "\\042"),
+        false => line.into(),
+    };
+    ptx.split_inclusive('\n').map(plain).collect()
 }
 
 /// Sorts each run of shared variables by alignment, as nvlink does and ptxas does not.

@@ -14,6 +14,7 @@ use inkwell::{
 use super::{
     editor::Editor,
     handles::{Block, Function, Type, Value},
+    value::address,
 };
 
 pub(super) const UNNAMED: *const c_char = c"".as_ptr();
@@ -298,11 +299,4 @@ impl<'m> Builder<'m> {
             }
         }
     }
-}
-
-/// The raw handle, for a call that takes only a pointer.
-#[track_caller]
-pub(super) fn address(pointer: Value<'_>) -> LLVMValueRef {
-    assert!(pointer.ty().address_space().is_some(), "`{}` is not a pointer", pointer.name());
-    pointer.usable()
 }

@@ -91,7 +91,7 @@ impl<'m> Editor<'m> {
             access.instruction_of(&[Opcode::Load, Opcode::Store]),
         );
         // SAFETY: that operand is the access's pointer, and may be any pointer.
-        unsafe { LLVMSetOperand(raw, index, super::builder::address(address)) }
+        unsafe { LLVMSetOperand(raw, index, super::value::address(address)) }
     }
 
     pub fn add_incoming(self, phi: Value<'m>, value: Value<'m>, mut from: Block<'m>) {

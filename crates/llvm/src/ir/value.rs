@@ -174,3 +174,10 @@ impl fmt::Display for Value<'_> {
         formatter.write_str(text.trim_start())
     }
 }
+
+/// The raw handle, for a call that takes only a pointer.
+#[track_caller]
+pub(super) fn address(pointer: Value<'_>) -> LLVMValueRef {
+    assert!(pointer.ty().address_space().is_some(), "`{}` is not a pointer", pointer.name());
+    pointer.usable()
+}

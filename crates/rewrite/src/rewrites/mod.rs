@@ -3,6 +3,7 @@
 mod allocated_locals;
 mod array_reductions;
 mod atomic_reductions;
+mod complex_atomics;
 mod copyprivate_objects;
 mod copyprivate_sizes;
 mod debug_aliasing;
@@ -37,6 +38,7 @@ use crate::pass::Rewrite;
 pub const ALL: &[Rewrite] = &[
     stray_locations::REWRITE,
     array_reductions::REWRITE,
+    complex_atomics::REWRITE,
     flat_addresses::REWRITE,
     fortran_loops::REWRITE,
     fortran_kernels::REWRITE,

@@ -44,6 +44,7 @@ pub struct Launch {
     /// The size of the heap that it uses, and the sum of what each finished warp borrowed from it.
     pub heap_bytes: u64,
     pub borrowed_bytes: u64,
+    pub borrowing_teams: u64,
     pub statistics: KernelStatistics,
     /// What NVPTX's `printf` has written.
     pub output: Vec<u8>,
@@ -96,6 +97,7 @@ impl Launch {
             residency,
             heap_bytes: 0,
             borrowed_bytes: 0,
+            borrowing_teams: 0,
             statistics: KernelStatistics { name, launches: 1, ..KernelStatistics::default() },
             output: Vec::new(),
             request,
@@ -122,7 +124,9 @@ impl Launch {
         let Kernel { name, fixed_teams, .. } = &*self.request.kernel;
         let most = fixed_teams.unwrap_or(if self.teams() == 1 { 1 } else { u64::MAX });
         let teams = self.capacity(gpu).min(most);
-        let needed_bytes = self.borrowed_bytes / self.teams() * teams;
+        // A short loop leaves teams idle, but what only one team does need not grow at all.
+        let sharers = if self.borrowing_teams > 1 { self.borrowing_teams } else { self.teams() };
+        let needed_bytes = self.borrowed_bytes / sharers * teams;
         (teams > 1 && needed_bytes > self.heap_bytes).then(|| HeapShortfall {
             kernel: name.clone(),
             threads: teams * u64::from(self.threads()),

@@ -207,7 +207,9 @@ impl Device {
     fn end_team(&mut self, Team { launch_id: id, warps, .. }: Team) -> Outcome<Option<Ending>> {
         self.launches.entry(id).and_modify(|(launch, _)| {
             launch.running_teams -= 1;
-            launch.borrowed_bytes += warps.iter().map(|it| it.context.heap.borrowed()).sum::<u64>();
+            let borrowed: u64 = warps.iter().map(|it| it.context.heap.borrowed()).sum();
+            launch.borrowed_bytes += borrowed;
+            launch.borrowing_teams += u64::from(borrowed > 0);
         });
         self.spare_stacks.extend(warps.into_iter().map(|warp| warp.context.private));
         self.start_teams();

@@ -71,6 +71,11 @@ fn what_flang_cannot_compile_has_a_place_and_a_way_round() {
         ("gfx90a", "!$omp target parallel\n!$omp sections\nx = 1\n!$omp end sections\n!$omp end target parallel\nend".into(), 2, "statements in turn"),
         ("sm_90", "!$omp target parallel do ordered(1)\ndo i = 1, 4\n!$omp ordered depend(source)\nend do\nend".into(), 3, "without a number"),
         ("sm_90", "subroutine pick(x)\n!$omp single\nx = 1\n!$omp end single copyprivate(x)\nend\n!$omp parallel private(x)\n!$omp single\n!$omp end single copyprivate(x)\n!$omp end parallel\n!$omp target parallel\ncall pick(x)\n!$omp end target parallel\nend".into(), 2, "set a shared variable"),
+        ("sm_90", format!("real x(4)\n!$omp target teams distribute lastprivate(i)\n{body}\nend"), 2, "assign a shared variable"),
+        ("sm_90", format!("real x(4)\n!$omp target\n!$omp parallel loop\n{body}\n!$omp end target\nend"), 3, "write `parallel do`"),
+        ("sm_90", format!("real x(4)\n!$omp target\n!$omp teams loop reduction(+: x)\n{body}\n!$omp end target\nend"), 3, "distribute parallel do"),
+        ("sm_90", "complex v, w\n!$omp target\n!$omp atomic capture\nw = v\nv = 1\n!$omp end atomic\n!$omp end target\nend".into(), 3, "use `critical`"),
+        ("sm_90", "!$omp target teams\n!$omp parallel masked\n!$omp end parallel masked\n!$omp end target teams\nend".into(), 2, "directives apart"),
     ];
     for (arch, source, line, way_round) in cases {
         let project = Project::new();

@@ -87,13 +87,15 @@ fn cc_and_report_say_why_a_rewrite_does_not_apply() {
     let build = project.cc("gfx90a", &[]).arg(fixture("schedules.c")).arg("-lm").assert().success();
     let report =
         crate::support::devicertl().arg("report").arg(project.path("a.out")).assert().success();
-    let reason = regex_lite::Regex::new(
-        r"single-pass-distribute, explicit_small_chunks:\d+, the loop has a dist_schedule",
-    )
-    .unwrap();
-    for said in [stderr(&build), String::from_utf8_lossy(&report.get_output().stdout).into()] {
-        assert!(reason.is_match(&said), "{said}");
-    }
+    let reason = r"single-pass-distribute, explicit_small_chunks:\d+, the loop has a dist_schedule";
+    let said = stderr(&build);
+    assert!(regex_lite::Regex::new(reason).unwrap().is_match(&said), "{said}");
+    report.stdout_eq(snapbox::str![[r#"
+...
+Remarks on explicit_small_chunks:25:
+  single-pass-distribute missed: the loop has a dist_schedule clause
+...
+"#]]);
 }
 
 #[test]

@@ -9,12 +9,38 @@ use crate::{
 };
 
 /// How flang's messages about them end.
-const UNIMPLEMENTED: [(&str, Construct); 2] = [
+const UNIMPLEMENTED: [(&str, Construct); 3] = [
     (
         "dynamically-shaped arrays are not supported yet on the GPU.",
         Construct::DynamicShapeReduction,
     ),
     ("not yet implemented: OMPD_ordered", Construct::FortranDoacross),
+    (
+        "lastprivate clause in constructs other than simd/worksharing-loop/taskloop",
+        Construct::DistributeLastprivate,
+    ),
+];
+
+type IsDirective = fn(&str) -> bool;
+
+/// Messages that name no cause, and the directives that bring them about.
+const OBSCURE: [(&str, IsDirective, Construct); 4] = [
+    ("expected OpenMP construct", |it| it.starts_with("parallelloop"), Construct::ParallelLoop),
+    (
+        "strictly nested inside `TEAMS`",
+        |it| it.starts_with("parallelmas"),
+        Construct::RegionInTeams,
+    ),
+    (
+        "does not dominate this use",
+        |it| it.contains("teamsloop") && it.contains("reduction("),
+        Construct::ArrayReductionOnLoop,
+    ),
+    (
+        "load atomic i0",
+        |it| it.starts_with("atomic") && it.contains("capture"),
+        Construct::ComplexSwap,
+    ),
 ];
 
 /// What made a front end for `family`, or for the host, fail.
@@ -30,6 +56,8 @@ pub fn of_failure(
     };
     if let Some(found) = said.lines().find_map(unimplemented) {
         vec![found]
+    } else if let Some((_, fits, construct)) = OBSCURE.into_iter().find(|it| said.contains(it.0)) {
+        all(construct, &|index| statements[index].directive().is_some_and(fits))
     } else if said.lines().any(|it| it.contains("/ieee_") && it.contains("not an enabled type")) {
         let uses = |index: usize| statements[index].text.starts_with("use");
         let names_it = |index: usize| uses(index) && statements[index].text.contains("ieee_");
