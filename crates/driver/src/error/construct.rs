@@ -20,6 +20,7 @@ pub enum Construct {
     ConcurrentReduction,
     IeeeModule,
     DistributeLastprivate,
+    FlushWithClause,
     ParallelLoop,
     ArrayReductionOnLoop,
     ComplexSwap,
@@ -78,6 +79,9 @@ impl fmt::Display for Occurrence {
             Construct::DistributeLastprivate => {
                 "flang 22 cannot compile `lastprivate` on `distribute` alone; have the last \
                  iteration assign a shared variable"
+            }
+            Construct::FlushWithClause => {
+                "flang 22 cannot compile a clause on `flush`; leave it out"
             }
             Construct::ParallelLoop => "flang 22 cannot read `parallel loop`; write `parallel do`",
             Construct::ArrayReductionOnLoop => {

@@ -76,6 +76,7 @@ fn what_flang_cannot_compile_has_a_place_and_a_way_round() {
         ("sm_90", format!("real x(4)\n!$omp target\n!$omp teams loop reduction(+: x)\n{body}\n!$omp end target\nend"), 3, "distribute parallel do"),
         ("sm_90", "complex v, w\n!$omp target\n!$omp atomic capture\nw = v\nv = 1\n!$omp end atomic\n!$omp end target\nend".into(), 3, "use `critical`"),
         ("sm_90", "!$omp target teams\n!$omp parallel masked\n!$omp end parallel masked\n!$omp end target teams\nend".into(), 2, "directives apart"),
+        ("sm_90", "!$omp target\n!$omp flush release\n!$omp end target\nend".into(), 2, "leave it out"),
     ];
     for (arch, source, line, way_round) in cases {
         let project = Project::new();
@@ -85,6 +86,7 @@ fn what_flang_cannot_compile_has_a_place_and_a_way_round() {
             error.contains(&format!("a b.f90:{line}: flang 22")) && error.contains(way_round),
             "{said}"
         );
+        assert!(!error.contains("\\C3"), "the folder's name is garbled: {said}");
         assert_eq!(error.matches("flang 22").count(), 1, "{said}");
         assert!(!project.path("a b.o").exists());
     }

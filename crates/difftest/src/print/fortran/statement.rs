@@ -203,13 +203,14 @@ impl<'a> Printer<'a> {
         }
         let (order, flushes) = handoff.order_and_flushes();
         self.declare("integer(8)", &format!("earlier{id}"));
-        flushes.inspect(|[release, _]| self.omp(release));
+        // flang 22 takes no clause on `flush`.
+        flushes.inspect(|_| self.omp("flush"));
         self.open(format!("!$omp atomic capture{order}"));
         self.line(format!("earlier{id} = {count}"));
         self.line(format!("{count} = {count} + 1"));
         self.close("!$omp end atomic");
         self.open(format!("if (earlier{id} == omp_get_num_teams() - 1) then"));
-        flushes.inspect(|[_, acquire]| self.omp(acquire));
+        flushes.inspect(|_| self.omp("flush"));
         // The result must not show how many teams there were.
         self.omp("atomic write");
         self.line(format!("{count} = 0"));

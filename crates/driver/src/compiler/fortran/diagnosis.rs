@@ -15,16 +15,18 @@ const UNIMPLEMENTED: [(&str, Construct); 3] = [
         Construct::DynamicShapeReduction,
     ),
     ("not yet implemented: OMPD_ordered", Construct::FortranDoacross),
-    (
-        "lastprivate clause in constructs other than simd/worksharing-loop/taskloop",
-        Construct::DistributeLastprivate,
-    ),
+    (" in FLUSH construct", Construct::FlushWithClause),
 ];
 
 type IsDirective = fn(&str) -> bool;
 
 /// Messages that name no cause, and the directives that bring them about.
-const OBSCURE: [(&str, IsDirective, Construct); 4] = [
+const OBSCURE: [(&str, IsDirective, Construct); 5] = [
+    (
+        "lastprivate clause in constructs other than",
+        is_distribute_with_lastprivate,
+        Construct::DistributeLastprivate,
+    ),
     ("expected OpenMP construct", |it| it.starts_with("parallelloop"), Construct::ParallelLoop),
     (
         "strictly nested inside `TEAMS`",
@@ -78,6 +80,11 @@ pub fn of_failure(
     }
 }
 
+fn is_distribute_with_lastprivate(directive: &str) -> bool {
+    let rest = directive.split_once("distribute").map_or("", |(_, rest)| rest);
+    rest.contains("lastprivate(") && !rest.starts_with("parallel") && !rest.starts_with("simd")
+}
+
 fn unimplemented(line: &str) -> Option<Occurrence> {
     let (_, construct) = UNIMPLEMENTED.into_iter().find(|(words, _)| line.ends_with(words))?;
     Some(Occurrence { place: place_in(line)?, construct })
@@ -85,7 +92,20 @@ fn unimplemented(line: &str) -> Option<Occurrence> {
 
 fn place_in(line: &str) -> Option<String> {
     let (file, rest) = line.split_once("loc(\"")?.1.rsplit_once("\":")?;
-    Some(format!("{file}:{}", rest.split(':').next()?))
+    Some(format!("{}:{}", unescaped(file), rest.split(':').next()?))
+}
+
+/// flang's IR writes a byte of a path as a backslash and two hexadecimal digits.
+fn unescaped(path: &str) -> String {
+    let mut parts = path.split('\\');
+    let mut bytes = Vec::from(parts.next().unwrap_or_default());
+    for part in parts {
+        match part.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+            Some(byte) => bytes.extend([byte].iter().chain(&part.as_bytes()[2..])),
+            None => bytes.extend(part.bytes()),
+        }
+    }
+    String::from_utf8_lossy(&bytes).into()
 }
 
 /// Each `single` with `copyprivate` in device code, of which flang leaves nothing there. `lowered` is its
