@@ -97,8 +97,8 @@ pub fn allocate_from(array: Descriptor, source: Descriptor) -> Result<(), Failur
 #[unsafe(link_section = "devicertl.noinline")]
 pub fn deallocate(array: Descriptor) -> Result<(), Failure> {
     let base = array.base();
-    // SAFETY: a valid program's pointer has a seal. In another, the word after its target is read.
     let is_sealed = |seal: *mut usize| {
+        // SAFETY: a valid program's pointer has a seal. In another, the word after its target is read.
         base.addr().is_multiple_of(heap::ALIGNMENT) && unsafe { *seal } == !base.addr()
     };
     if base.is_null() {

@@ -53,9 +53,7 @@ impl Scope {
             || construct.leaves == [Parallel, Loop]
             || construct.leaves == [Parallel, Masked] && self.strictly_in_teams
             || has(Teams) && has(Loop) && reduces_an_array
-            || has(Distribute)
-                && !has(For)
-                && !has(Simd)
-                && construct.lastprivates().next().is_some()
+            || has(For) && has(Simd) && reduces_an_array
+            || has(Distribute) && construct.lastprivates().next().is_some()
     }
 }

@@ -23,6 +23,7 @@ pub enum Construct {
     FlushWithClause,
     ParallelLoop,
     ArrayReductionOnLoop,
+    ArrayReductionOnSimd,
     ComplexSwap,
     RegionInTeams,
 }
@@ -77,7 +78,7 @@ impl fmt::Display for Occurrence {
                  `x /= x` for `ieee_is_nan` and `abs(x) <= huge(x)` for `ieee_is_finite`"
             }
             Construct::DistributeLastprivate => {
-                "flang 22 cannot compile `lastprivate` on `distribute` alone; have the last \
+                "flang 22 cannot compile `lastprivate` on `distribute`; have the last \
                  iteration assign a shared variable"
             }
             Construct::FlushWithClause => {
@@ -87,6 +88,10 @@ impl fmt::Display for Occurrence {
             Construct::ArrayReductionOnLoop => {
                 "flang 22 cannot compile a reduction of an array on `teams loop`; write `teams \
                  distribute parallel do`"
+            }
+            Construct::ArrayReductionOnSimd => {
+                "flang 22 loses updates in a reduction of an array on `do simd`; leave out `simd`, \
+                 which a GPU does not need"
             }
             Construct::ComplexSwap => {
                 "flang 22 cannot compile an `atomic capture` that replaces a complex number; use \

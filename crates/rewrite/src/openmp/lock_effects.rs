@@ -159,8 +159,8 @@ impl<'m> Effects<'m> {
             Vec::from_iter(routines.iter().flat_map(|&it| self.callers_of(it)).copied());
         let mut stale = Vec::new();
         while let Some(function) = pending.pop() {
-            if !self.changes.contains_key(&function) {
-                self.changes.insert(function, None);
+            if let std::collections::hash_map::Entry::Vacant(entry) = self.changes.entry(function) {
+                entry.insert(None);
                 pending.extend(self.callers_of(function));
                 stale.push(function);
             }

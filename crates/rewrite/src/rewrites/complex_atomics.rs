@@ -34,7 +34,8 @@ fn run(pass: &mut Pass<'_, '_>) {
 fn missed_size<'m>(ir: Ir<'m>, call: Value<'m>) -> Option<u64> {
     call.callee().filter(|it| STEPS_OF_AN_UPDATE.contains(&&*it.name()))?;
     let [size, _, temporary, ..] = call.arguments()[..] else { return None };
-    let temporary = Some(ir.place(temporary)).filter(|it| it.offset == 0)?.base;
-    let bytes = ir.object_size(temporary).filter(|_| temporary.is(Opcode::Alloca))?;
+    // The temporary may be another function's, so only a read of it shows its type.
+    let read = temporary.users().into_iter().find(|it| it.is(Opcode::Load))?;
+    let bytes = ir.size_of(read.ty());
     (size.as_unsigned()? < bytes).then_some(bytes)
 }

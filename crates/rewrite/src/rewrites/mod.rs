@@ -14,6 +14,7 @@ mod fortran_kernels;
 mod fortran_locals;
 mod fortran_loops;
 mod guarded_copies;
+mod idle_reductions;
 mod indirect_calls;
 mod lock_turns;
 mod loop_limits;
@@ -37,6 +38,7 @@ use crate::pass::Rewrite;
 /// Every rewrite, in the order in which they run.
 pub const ALL: &[Rewrite] = &[
     stray_locations::REWRITE,
+    idle_reductions::REWRITE,
     array_reductions::REWRITE,
     complex_atomics::REWRITE,
     flat_addresses::REWRITE,

@@ -7,6 +7,9 @@
 subroutine add(total, part)
   !$omp declare target
   complex(8) :: total, part
-  !$omp atomic
-  total = total + part
+  !$omp do simd
+  do i = 1, 9
+    !$omp atomic
+    total = total + part
+  end do
 end

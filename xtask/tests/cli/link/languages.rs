@@ -77,10 +77,16 @@ fn what_flang_cannot_compile_has_a_place_and_a_way_round() {
         ("sm_90", "complex v, w\n!$omp target\n!$omp atomic capture\nw = v\nv = 1\n!$omp end atomic\n!$omp end target\nend".into(), 3, "use `critical`"),
         ("sm_90", "!$omp target teams\n!$omp parallel masked\n!$omp end parallel masked\n!$omp end target teams\nend".into(), 2, "directives apart"),
         ("sm_90", "!$omp target\n!$omp flush release\n!$omp end target\nend".into(), 2, "leave it out"),
+        ("gfx90a", format!("real x(4)\n{KERNEL} simd reduction(+: x)\n{body}\nend"), 2, "leave out `simd`"),
     ];
     for (arch, source, line, way_round) in cases {
         let project = Project::new();
-        let said = stderr(&build(&project, arch, "a b.f90", &source).arg("-c").assert().code(1));
+        let said = stderr(
+            &build(&project, arch, "a b.f90", &source)
+                .args(["-c", "-fopenmp-version=52"])
+                .assert()
+                .code(1),
+        );
         let (_, error) = said.split_once("error: ").unwrap();
         assert!(
             error.contains(&format!("a b.f90:{line}: flang 22")) && error.contains(way_round),

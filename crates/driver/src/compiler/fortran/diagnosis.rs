@@ -24,7 +24,7 @@ type IsDirective = fn(&str) -> bool;
 const OBSCURE: [(&str, IsDirective, Construct); 5] = [
     (
         "lastprivate clause in constructs other than",
-        is_distribute_with_lastprivate,
+        |it| it.contains("distribute") && it.contains("lastprivate("),
         Construct::DistributeLastprivate,
     ),
     ("expected OpenMP construct", |it| it.starts_with("parallelloop"), Construct::ParallelLoop),
@@ -80,11 +80,6 @@ pub fn of_failure(
     }
 }
 
-fn is_distribute_with_lastprivate(directive: &str) -> bool {
-    let rest = directive.split_once("distribute").map_or("", |(_, rest)| rest);
-    rest.contains("lastprivate(") && !rest.starts_with("parallel") && !rest.starts_with("simd")
-}
-
 fn unimplemented(line: &str) -> Option<Occurrence> {
     let (_, construct) = UNIMPLEMENTED.into_iter().find(|(words, _)| line.ends_with(words))?;
     Some(Occurrence { place: place_in(line)?, construct })
@@ -108,9 +103,15 @@ fn unescaped(path: &str) -> String {
     String::from_utf8_lossy(&bytes).into()
 }
 
-/// Each `single` with `copyprivate` in device code, of which flang leaves nothing there. `lowered` is its
-/// own IR for the host, where a region's last line has the place.
-pub fn broadcasts_on_device(lowered: &str) -> Vec<Occurrence> {
+/// Whether the source may have a construct that `miscompiled_on_device` finds.
+pub fn may_be_miscompiled(statements: &[Statement]) -> bool {
+    let mut directives = statements.iter().filter_map(Statement::directive);
+    directives
+        .any(|it| it.contains("copyprivate(") || it.contains("simd") && it.contains("reduction("))
+}
+
+/// `lowered` is flang's own IR for the host, where a region's last line has the place.
+pub fn miscompiled_on_device(lowered: &str) -> Vec<Occurrence> {
     let (mut open, mut found) = (Vec::<&str>::new(), Vec::new());
     let is_device = |it: &&str| {
         it.starts_with("omp.target ")
@@ -118,18 +119,31 @@ pub fn broadcasts_on_device(lowered: &str) -> Vec<Occurrence> {
     };
     for line in lowered.lines().map(str::trim) {
         let closed = line.starts_with('}').then(|| open.pop()).flatten().unwrap_or_default();
-        if closed.starts_with("omp.single")
-            && closed.contains("copyprivate(")
-            && open.iter().any(is_device)
-        {
-            found.extend(
-                place_in(line)
-                    .map(|place| Occurrence { place, construct: Construct::FortranCopyprivate }),
-            );
+        let construct = miscompiled(closed, open.last().unwrap_or(&""));
+        if let Some(construct) = construct.filter(|_| open.iter().any(is_device)) {
+            found.extend(place_in(line).map(|place| Occurrence { place, construct }));
         }
         open.extend(line.ends_with('{').then_some(line));
     }
     found
+}
+
+/// These are the first lines of two operations.
+fn miscompiled(operation: &str, parent: &str) -> Option<Construct> {
+    // The loop's own copy would be an argument of its region.
+    let misses_the_copy =
+        |reduction: &str| !reduction.split(" -> ").next().is_some_and(|it| it.contains(" %arg"));
+    if operation.starts_with("omp.single") && operation.contains("copyprivate(") {
+        Some(Construct::FortranCopyprivate)
+    } else if operation.starts_with("omp.simd") && parent.starts_with("omp.wsloop") {
+        operation
+            .split("byref @")
+            .skip(1)
+            .any(misses_the_copy)
+            .then_some(Construct::ArrayReductionOnSimd)
+    } else {
+        None
+    }
 }
 
 fn is_task_or_sections(statements: &[Statement], index: usize) -> bool {

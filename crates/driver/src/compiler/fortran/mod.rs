@@ -143,12 +143,11 @@ impl Jobs {
         if job.has(CONCURRENT_ON_DEVICE) {
             refuse(diagnosis::concurrent_reductions(&statements))?;
         }
-        if statements.iter().filter_map(Statement::directive).any(|it| it.contains("copyprivate("))
-        {
+        if diagnosis::may_be_miscompiled(&statements) {
             let mut lowering = job.showing("-emit-hlfir");
             WAYS_THROUGH[1..].iter().for_each(|(_, options)| lowering.add(options));
             lowering.add(&WITH_PLACES);
-            refuse(diagnosis::broadcasts_on_device(&self.output_of(&lowering)))?;
+            refuse(diagnosis::miscompiled_on_device(&self.output_of(&lowering)))?;
         }
         Ok(())
     }
