@@ -53,7 +53,8 @@ impl Scope {
             || construct.leaves == [Parallel, Loop]
             || construct.leaves == [Parallel, Masked] && self.strictly_in_teams
             || has(Teams) && has(Loop) && reduces_an_array
-            || has(For) && has(Simd) && reduces_an_array
-            || has(Distribute) && construct.lastprivates().next().is_some()
+            || has(For) && has(Simd) && !has(Teams) && reduces_an_array
+            || (has(Distribute) || construct.leaves == [Target, Simd])
+                && construct.lastprivates().next().is_some()
     }
 }

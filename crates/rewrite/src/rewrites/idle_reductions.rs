@@ -4,10 +4,9 @@
 //! After a loop that does not use the variables there is nothing to combine, so that reduction is removed.
 //! This is proved only for scalars, and a kernel that still has several is refused.
 
-use llvm::ir::{Ir, Opcode, Value};
+use llvm::ir::{Function, Ir, Opcode, Value};
 
 use crate::{
-    analysis::CallGraph,
     flang,
     openmp::calls::{TargetInit, TeamsReduce},
     pass::{Pass, Phase, Rewrite},
@@ -24,11 +23,9 @@ pub const REWRITE: Rewrite = Rewrite {
 
 fn run(pass: &mut Pass<'_, '_>) {
     let ir = pass.ir;
-    let graph = CallGraph::of(*ir);
     for kernel in flang::functions(*ir).into_iter().filter(|&it| TargetInit::only_in(it).is_some())
     {
-        let reached = graph.reachable_from(kernel).into_iter().filter(|&it| flang::is_outlined(it));
-        let reductions = Vec::from_iter(reached.flat_map(TeamsReduce::all_in));
+        let reductions = reductions_in(kernel);
         if reductions.len() < 2 {
             continue;
         }
@@ -51,6 +48,16 @@ fn run(pass: &mut Pass<'_, '_>) {
             });
         }
     }
+}
+
+/// With those in its constructs, each of which is a function that only one other names.
+fn reductions_in(function: Function<'_>) -> Vec<TeamsReduce<'_>> {
+    let operands = function.instructions().into_iter().flat_map(|it| it.operands());
+    let constructs =
+        operands.filter_map(|it| it.as_function()).filter(|&it| flang::is_outlined(it));
+    let mut found = TeamsReduce::all_in(function);
+    found.extend(constructs.filter(|it| it.only_user().is_some()).flat_map(reductions_in));
+    found
 }
 
 /// Whether each variable in the list keeps its initial value.

@@ -77,7 +77,7 @@ fn what_flang_cannot_compile_has_a_place_and_a_way_round() {
         ("sm_90", "complex v, w\n!$omp target\n!$omp atomic capture\nw = v\nv = 1\n!$omp end atomic\n!$omp end target\nend".into(), 3, "use `critical`"),
         ("sm_90", "!$omp target teams\n!$omp parallel masked\n!$omp end parallel masked\n!$omp end target teams\nend".into(), 2, "directives apart"),
         ("sm_90", "!$omp target\n!$omp flush release\n!$omp end target\nend".into(), 2, "leave it out"),
-        ("gfx90a", format!("real x(4)\n{KERNEL} simd reduction(+: x)\n{body}\nend"), 2, "leave out `simd`"),
+        ("gfx90a", format!("real x(4)\n!$omp target parallel\n!$omp do simd reduction(+: x)\n{body}\n!$omp end target parallel\nend"), 3, "leave out `simd`"),
     ];
     for (arch, source, line, way_round) in cases {
         let project = Project::new();
