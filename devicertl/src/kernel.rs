@@ -25,7 +25,7 @@ pub unsafe fn start(kernel: &KernelEnvironment, launch: *const Launch) -> Role {
     let is_main = arch::thread_id() == mode::main_thread_in(is_spmd);
 
     // SAFETY: this is the kernel's start.
-    unsafe { team::reset_thread() };
+    unsafe { team::reset_thread(mode::allows_few_warps(&kernel.configuration)) };
     scope::reset_thread();
     if is_main {
         // SAFETY: this is the main thread, and the others read nothing before a barrier.

@@ -19,13 +19,16 @@ team_state! {
 /// # Safety
 /// The caller is the main thread, in `kernel::start`.
 pub unsafe fn reset(configuration: &Configuration, may_nest: bool) {
-    let few_threads = (FEW_WARPS as u32 * arch::warp_size()) as i32;
     // SAFETY: the other threads read these only after the kernel's first barrier.
     unsafe {
         MODE.set(configuration.execution_mode);
         MAY_NEST.set(may_nest);
-        HAS_FEW_WARPS.set((1..=few_threads).contains(&configuration.max_threads));
+        HAS_FEW_WARPS.set(allows_few_warps(configuration));
     }
+}
+
+pub fn allows_few_warps(configuration: &Configuration) -> bool {
+    (1..=(FEW_WARPS as u32 * arch::warp_size()) as i32).contains(&configuration.max_threads)
 }
 
 pub fn current() -> ExecutionMode {

@@ -1,6 +1,6 @@
 //! Calls the function that the compiler outlined for a parallel region.
 
-use crate::{arch, fault::fatal, team::Team};
+use crate::{arch, fault::fatal, mode, team::Team};
 use core::mem::transmute;
 
 /// A region's body, which takes each captured variable as a parameter of its own.
@@ -16,7 +16,8 @@ impl Outlined {
     /// `function` takes two `i32` pointers and then the `capture_count` values at `captures`.
     #[inline(always)]
     pub unsafe fn new(function: *const (), captures: *const *mut u8, capture_count: usize) -> Self {
-        Self { function: arch::hide_callees(function), captures, capture_count }
+        let function = arch::hide_callees(function, mode::may_nest().into());
+        Self { function, captures, capture_count }
     }
 
     #[inline(always)]
@@ -27,17 +28,26 @@ impl Outlined {
 
     /// The number of captures is a constant wherever this is inlined, so one call remains.
     #[inline(always)]
-    pub fn call(&self, mut team: Team) {
-        let mut bound_thread = 0;
+    pub fn call(&self, team: Team) {
+        // The body only reads these. As constants they need no stack where it stays a call, but
+        // OpenMPOpt follows a local better.
+        let bound_thread = &0;
+        let constant = match team {
+            Team::WholeBlock => &Team::WholeBlock,
+            Team::Partial => &Team::Partial,
+            Team::MainAlone => &Team::MainAlone,
+            Team::Nested | Team::Sequential => &Team::Nested,
+        };
+        let team = if mode::may_nest() { constant } else { &team };
         macro_rules! call_when_all_are_loaded {
             ([$($loaded:ident)*] $($count:literal)?) => {
                 $(if self.capture_count != $count {
                     fatal!("a parallel region uses more than 64 variables: gather some in a struct");
                 })?
-                type Body = unsafe extern "C" fn(&mut Team, &mut i32 $(, capture_type!($loaded))*);
+                type Body = unsafe extern "C" fn(&Team, &i32 $(, capture_type!($loaded))*);
                 // SAFETY: `new` was promised this signature.
                 return unsafe {
-                    transmute::<*const (), Body>(self.function)(&mut team, &mut bound_thread $(, $loaded)*)
+                    transmute::<*const (), Body>(self.function)(team, bound_thread $(, $loaded)*)
                 };
             };
             ([$($loaded:ident)*] $count:literal $($more:literal)+) => {

@@ -30,7 +30,7 @@ pub enum Team {
 
 /// Lanes in lockstep enter and leave a nested region together while the rest of their warp stands
 /// still, so one depth serves the warp. A warp has at least 32 lanes.
-const DEPTHS: usize = arch::MAX_BLOCK_SIZE / if arch::ALWAYS_IN_LOCKSTEP { 32 } else { 1 };
+const DEPTHS_PER_WARP: usize = if arch::ALWAYS_IN_LOCKSTEP { 1 } else { 32 };
 
 team_state! {
     static OUTERMOST: TeamCell<Team>;
@@ -40,7 +40,8 @@ team_state! {
     pub static HAS_SCOPES: TeamFlag;
     static PARTIAL_SIZE: TeamCell<u32>;
     /// Regions entered beyond the outermost. No GPU's stack has room for more than this counts.
-    static NESTED_DEPTH: [TeamCell<u16>; DEPTHS];
+    static ALL_DEPTHS: [TeamCell<u16>; arch::MAX_BLOCK_SIZE / 32 * DEPTHS_PER_WARP];
+    static FEW_DEPTHS: [TeamCell<u16>; mode::FEW_WARPS * DEPTHS_PER_WARP];
 }
 
 impl Team {
@@ -127,10 +128,10 @@ pub unsafe fn reset() {
 
 /// # Safety
 /// The caller is in `kernel::start`.
-pub unsafe fn reset_thread() {
+pub unsafe fn reset_thread(has_few_warps: bool) {
     if !arch::ALWAYS_IN_LOCKSTEP || arch::lane_of(arch::thread_id()) == 0 {
         // SAFETY: the warp's other lanes read it only after the kernel's first barrier.
-        unsafe { my_depth().set(0) };
+        unsafe { depth_in(has_few_warps).set(0) };
     }
 }
 
@@ -144,10 +145,19 @@ pub fn nesting_is_possible() -> bool {
 }
 
 #[inline(always)]
+fn depth_in(has_few_warps: bool) -> &'static TeamCell<u16> {
+    let thread = arch::thread_id();
+    let owner = if arch::ALWAYS_IN_LOCKSTEP { arch::warp_of(thread) } else { thread } as usize;
+    if has_few_warps {
+        &FEW_DEPTHS[owner % FEW_DEPTHS.len()]
+    } else {
+        &ALL_DEPTHS[owner % ALL_DEPTHS.len()]
+    }
+}
+
+#[inline(always)]
 fn my_depth() -> &'static TeamCell<u16> {
-    let owner =
-        if arch::ALWAYS_IN_LOCKSTEP { arch::warp_of(arch::thread_id()) } else { arch::thread_id() };
-    &NESTED_DEPTH[owner as usize % DEPTHS]
+    depth_in(mode::has_few_warps())
 }
 
 #[inline(always)]

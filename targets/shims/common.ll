@@ -49,14 +49,20 @@ define i32 @__devicertl_is_constant(i32 %value) alwaysinline {
 
 ; Workaround(false-norecurse): given the set of bodies that `__kmpc_parallel_60` may call, OpenMPOpt
 ; calls each directly. A body with a nested region then makes that function recursive, after it has
-; been marked `norecurse`. This step there and back hides a set, but not a single body, and
-; InstCombine removes it once the step is known. So the call stays indirect until it is inlined.
-define ptr @__devicertl_hide_callees(ptr %function) alwaysinline {
+; been marked `norecurse`. A step there and back hides a set, but not a single body. OpenMPOpt sees
+; through it only if it knows that `is_needed` is 0 in every kernel. InstCombine removes it once the
+; flag is known, which is in the link. So where regions may nest, the call is indirect until inlined.
+define ptr @__devicertl_hide_callees(ptr %function, i64 %is_needed) alwaysinline {
   %flag = call i32 @__devicertl_assume_no_nesting()
   %wide = zext i32 %flag to i64
-  %step = add i64 %wide, 1
+  %zero = lshr i64 %wide, 1
+  %another_zero = lshr i64 %wide, 2
+  %one = add i64 %zero, 1
+  %another_one = add i64 %another_zero, 1
+  %step = mul i64 %is_needed, %one
+  %same_step = mul i64 %is_needed, %another_one
+  %back = sub i64 0, %same_step
   %moved = getelementptr i8, ptr %function, i64 %step
-  %back = xor i64 %wide, -1
   %same = getelementptr i8, ptr %moved, i64 %back
   ret ptr %same
 }

@@ -111,7 +111,7 @@ unsafe extern "C" {
     pub safe fn is_constant(value: u32) -> u32;
     /// Returns `function`, but keeps OpenMPOpt from listing the functions that it may be.
     #[link_name = "__devicertl_hide_callees"]
-    pub safe fn hide_callees(function: *const ()) -> *const ();
+    pub safe fn hide_callees(function: *const (), is_needed: u64) -> *const ();
     /// Makes the optimizer assume that anyone may call `function`, so it keeps its parameters too.
     #[link_name = "__devicertl_let_escape"]
     pub safe fn let_escape(function: *const ());

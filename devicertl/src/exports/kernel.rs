@@ -22,6 +22,7 @@ exports! {
     // Workaround(merged-queries): as for `omp_get_level`.
     #[unsafe(link_section = "devicertl.alwaysinline")]
     fn __kmpc_global_thread_num(_: Location) -> Team { Team::current() }
+    fn __devicertl_sequential_team() -> Team { Team::Sequential }
     fn __kmpc_parallel_level(_: Location, _: i32) -> u16 { team::level() as u16 }
     #[unsafe(link_section = "devicertl.noinline")]
     fn __kmpc_get_hardware_thread_id_in_block() -> u32 {

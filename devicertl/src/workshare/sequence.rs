@@ -35,26 +35,17 @@ pub fn reset() {
 /// For each member to call before the body of an outermost region.
 #[inline(always)]
 pub fn reset_thread() {
-    // Through `my_number`, an assumption that the address is not null would keep the table alive.
-    if mode::has_few_warps() {
-        FEW_NUMBERS[owner() % FEW_NUMBERS.len()].store(0);
-    } else {
-        ALL_NUMBERS[owner() % ALL_NUMBERS.len()].store(0);
-    }
-}
-
-#[inline(always)]
-fn owner() -> usize {
-    let thread = arch::thread_id();
-    (if arch::ALWAYS_IN_LOCKSTEP { arch::warp_of(thread) } else { thread }) as usize
+    my_number().store(0);
 }
 
 #[inline(always)]
 fn my_number() -> &'static Atomic8 {
+    let thread = arch::thread_id();
+    let owner = if arch::ALWAYS_IN_LOCKSTEP { arch::warp_of(thread) } else { thread } as usize;
     if mode::has_few_warps() {
-        &FEW_NUMBERS[owner() % FEW_NUMBERS.len()]
+        &FEW_NUMBERS[owner % FEW_NUMBERS.len()]
     } else {
-        &ALL_NUMBERS[owner() % ALL_NUMBERS.len()]
+        &ALL_NUMBERS[owner % ALL_NUMBERS.len()]
     }
 }
 

@@ -30,6 +30,8 @@ pub const INDIRECT_CALL_LOOKUP: &str = "__llvm_omp_indirect_call_lookup";
 pub const SIZED_COPYPRIVATE: &str = "__devicertl_copyprivate";
 /// Ours: an atomic addition to a float that keeps subnormals.
 pub const ADD_FLOAT: &str = "__devicertl_add_float";
+/// What [`GLOBAL_THREAD_NUM`] returns outside every region.
+pub const SEQUENTIAL_TEAM: &str = "__devicertl_sequential_team";
 /// Ours: a weak 32-bit constant. If it is 1, every 32-bit static loop is guarded against overflow.
 pub const GUARDS_LOOPS: &str = "__devicertl_guards_loops";
 

@@ -1,5 +1,6 @@
 //! What the stages do to IR, and ask of it, apart from the rewrites.
 
+mod assumptions;
 pub mod audit;
 pub mod circles;
 pub mod embed;

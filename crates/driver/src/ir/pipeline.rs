@@ -3,7 +3,7 @@
 use llvm::{Context, Error, Level, Machine, Module};
 use targets::Family;
 
-use super::{shield, workarounds};
+use super::{assumptions, shield, workarounds};
 
 /// The standard pipeline that a stage starts from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,7 +67,10 @@ impl Pipeline {
             }
         }
         match self.base {
-            Base::PreLink => workarounds::widen_argument_effects(module),
+            Base::PreLink => {
+                workarounds::widen_argument_effects(module);
+                assumptions::forget_those_on_addresses(module);
+            }
             Base::Lto => workarounds::admit_recursion(module),
         }
         Ok(())

@@ -167,6 +167,12 @@ impl<'m> Builder<'m> {
         Value::new(unsafe { LLVMBuildBitCast(self.positioned(), value.usable(), to.0, UNNAMED) })
     }
 
+    pub fn to_integer(&self, pointer: Value<'m>, to: Type<'m>) -> Value<'m> {
+        assert!(to.bits().is_some(), "a pointer becomes an integer");
+        // SAFETY: it is from a pointer to an integer.
+        Value::new(unsafe { LLVMBuildPtrToInt(self.positioned(), address(pointer), to.0, UNNAMED) })
+    }
+
     /// The same address as a pointer that can point anywhere.
     pub fn flatten(&self, pointer: Value<'m>) -> Value<'m> {
         let (builder, flat) = (self.positioned(), self.editor.pointer().0);

@@ -19,10 +19,12 @@ mod indirect_calls;
 mod lock_turns;
 mod loop_limits;
 mod opaque_shared;
+mod pointer_captures;
 mod private_locals;
 mod recursive_regions;
 mod reduction_helpers;
 mod refuse_scans;
+mod sequential_teams;
 mod shared_locals;
 mod single_pass_distribute;
 mod static_guards;
@@ -73,4 +75,7 @@ pub const ALL: &[Rewrite] = &[
     // After those that ask where a call goes, since its calls of the runtime would stand in their way.
     indirect_calls::REWRITE,
     guarded_copies::REWRITE,
+    sequential_teams::REWRITE,
+    // Last, since the others look for the region itself.
+    pointer_captures::REWRITE,
 ];
