@@ -9,7 +9,10 @@ pub static BLOCKING: Feature = Feature::new();
 /// Zero when free. Otherwise, from the low bits up: the holder's thread (10 bits), team (22),
 /// launch (14) and task depth (6), and how often it has set the lock (12).
 #[repr(transparent)]
-pub struct Lock(Atomic64);
+pub struct Lock<const MAY_BE_PRIVATE: bool = true>(Atomic64);
+
+/// The lock of a `critical` construct, which the compiler makes a global variable.
+pub type CriticalName = Lock<false>;
 
 const THREAD_BITS: u64 = (1 << 46) - 1;
 const SET_ONCE: u64 = 1 << 52;
@@ -24,7 +27,7 @@ fn this_task() -> u64 {
     this_thread() | u64::from((team::level() + scope::task_depth()) % 64) << 46
 }
 
-impl Lock {
+impl<const MAY_BE_PRIVATE: bool> Lock<MAY_BE_PRIVATE> {
     pub fn init(&self) {
         self.store(0);
     }
@@ -121,7 +124,7 @@ impl Lock {
 
     /// Returns the word that it found: zero if the lock is now the caller's.
     fn take(&self, holder: u64) -> u64 {
-        if !arch::is_private(self) {
+        if !self.is_private() {
             return self.0.compare_and_swap(0, holder | SET_ONCE);
         }
         let found = self.load();
@@ -132,13 +135,17 @@ impl Lock {
     }
 
     // A lock that only one thread can reach may be on its stack, where atomics do not work.
+    fn is_private(&self) -> bool {
+        MAY_BE_PRIVATE && arch::is_private(self)
+    }
+
     fn load(&self) -> u64 {
         // SAFETY: no other thread can touch private memory.
-        if arch::is_private(self) { unsafe { self.0.as_ptr().read() } } else { self.0.load() }
+        if self.is_private() { unsafe { self.0.as_ptr().read() } } else { self.0.load() }
     }
 
     fn store(&self, word: u64) {
-        if arch::is_private(self) {
+        if self.is_private() {
             // SAFETY: no other thread can touch private memory.
             unsafe { self.0.as_ptr().write(word) }
         } else {

@@ -1,6 +1,11 @@
 //! Barriers, atomics, `critical`, locks, cancellation and the `error` directive.
 
-use crate::{arch, barrier, error_directive, lock::Lock, task::pending, team::Team};
+use crate::{
+    arch, barrier, error_directive,
+    lock::{CriticalName, Lock},
+    task::pending,
+    team::Team,
+};
 use crate::{arch::atomic::Atomic32, reduction::float_sum};
 use abi::environment::Location;
 use core::ffi::c_char;
@@ -34,9 +39,9 @@ exports! {
         0
     }
 
-    fn __kmpc_critical(_: Location, _: Team, name: &Lock) { name.set() }
-    fn __kmpc_critical_with_hint(_: Location, _: Team, name: &Lock, _hint: u32) { name.set() }
-    fn __kmpc_end_critical(_: Location, _: Team, name: &Lock) { name.unset() }
+    fn __kmpc_critical(_: Location, _: Team, name: &CriticalName) { name.set() }
+    fn __kmpc_critical_with_hint(_: Location, _: Team, name: &CriticalName, _hint: u32) { name.set() }
+    fn __kmpc_end_critical(_: Location, _: Team, name: &CriticalName) { name.unset() }
 
     fn omp_init_lock(lock: &Lock) { lock.init() }
     fn omp_init_lock_with_hint(lock: &Lock, _hint: u32) { lock.init() }
