@@ -38,7 +38,7 @@ impl Outlined {
             Team::MainAlone => &Team::MainAlone,
             Team::Nested | Team::Sequential => &Team::Nested,
         };
-        let team = if mode::may_nest() { constant } else { &team };
+        let team = if mode::may_nest() && mode::is_spmd() { constant } else { &team };
         macro_rules! call_when_all_are_loaded {
             ([$($loaded:ident)*] $($count:literal)?) => {
                 $(if self.capture_count != $count {

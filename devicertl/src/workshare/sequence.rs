@@ -84,21 +84,25 @@ pub fn enter(team: Team, needs_everyone: bool, describe: impl FnOnce()) {
 fn reach(number: u8, inside: u32, describe: impl FnOnce()) {
     let start = u32::from(number) << NUMBER_SHIFT;
     let deserted = start.wrapping_sub(1 << NUMBER_SHIFT);
-    loop {
-        let found = CURRENT.load();
+    // One way out: AMDGPU pays for each with a mask.
+    let found = loop {
+        // Where every lane comes here, a load keeps most of them from the costlier exchange.
+        let mut found = if arch::ALWAYS_IN_LOCKSTEP { deserted } else { CURRENT.load() };
         if found == deserted {
-            if CURRENT.compare_and_swap(found, start | BEING_DESCRIBED | inside) == found {
-                break;
-            }
-        } else if found & BEING_DESCRIBED == 0 && found.wrapping_sub(start) as i32 >= 0 {
-            return atomic::acquire_team();
+            found = CURRENT.compare_and_swap(deserted, start | BEING_DESCRIBED | inside);
+        }
+        let is_reached = (found & BEING_DESCRIBED == 0) & (found.wrapping_sub(start) as i32 >= 0);
+        if is_reached | (found == deserted) {
+            break found;
         }
         arch::pause();
-    }
+    };
     atomic::acquire_team();
-    describe();
-    atomic::release_team();
-    CURRENT.fetch_add(BEING_DESCRIBED.wrapping_neg());
+    if found == deserted {
+        describe();
+        atomic::release_team();
+        CURRENT.fetch_add(BEING_DESCRIBED.wrapping_neg());
+    }
 }
 
 /// Whether the team's state describes the loop that the caller entered, and not a later one. The
