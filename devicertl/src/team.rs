@@ -4,7 +4,7 @@
 //! depth per thread describe everything.
 
 use crate::team_state::{TeamCell, TeamFlag, team_state};
-use crate::{arch, mode};
+use crate::{arch, arch::atomic, mode};
 use core::hint::select_unpredictable;
 
 /// The innermost team of a thread.
@@ -182,9 +182,7 @@ pub fn nest(change: i16) {
     }
     let lanes = arch::active_lanes();
     arch::sync_lanes(lanes);
-    if arch::is_first_lane(lanes) {
-        // SAFETY: the cell is this warp's own, and the other lanes wait on both sides.
-        unsafe { my_depth().set(depth) };
-    }
+    // SAFETY: the warp's other lanes stand still, and these all store the same.
+    unsafe { atomic::store_together(my_depth().address(), depth) };
     arch::sync_lanes(lanes);
 }

@@ -29,6 +29,10 @@ define i64 @__devicertl_read_lane_above64(i64 %lanes, i64 %value, i32 %distance)
   ret i64 %read
 }
 declare i32 @__devicertl_read_lane_above(i64, i32, i32)
+define void @__devicertl_store_together(ptr %at, i16 %value) alwaysinline {
+  store atomic i16 %value, ptr %at unordered, align 2
+  ret void
+}
 define double @__devicertl_sqrt(double %value) alwaysinline {
   %root = call double @llvm.sqrt.f64(double %value)
   ret double %root

@@ -121,3 +121,10 @@ impl Atomic8 {
         store8(self, value)
     }
 }
+
+// SAFETY: the signature matches the shim.
+unsafe extern "C" {
+    /// A store that several lanes may make at once, which spares them choosing one.
+    #[link_name = "__devicertl_store_together"]
+    pub fn store_together(at: *mut u16, value: u16);
+}

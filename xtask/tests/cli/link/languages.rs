@@ -77,6 +77,7 @@ fn what_flang_cannot_compile_has_a_place_and_a_way_round() {
         ("sm_90", "complex v, w\n!$omp target\n!$omp atomic capture\nw = v\nv = 1\n!$omp end atomic\n!$omp end target\nend".into(), 3, "use `critical`"),
         ("sm_90", "!$omp target teams\n!$omp parallel masked\n!$omp end parallel masked\n!$omp end target teams\nend".into(), 2, "directives apart"),
         ("sm_90", "!$omp target\n!$omp flush release\n!$omp end target\nend".into(), 2, "leave it out"),
+        ("sm_90", format!("real x(4)\n!$omp target teams\n!$omp distribute parallel do\n{body}\ndo j = 1, n\nx(j) = 0\nend do\n!$omp end target teams\nend"), 2, "move them into the loop"),
         ("gfx90a", format!("real x(4)\n!$omp target parallel\n!$omp do simd reduction(+: x)\n{body}\n!$omp end target parallel\nend"), 3, "leave out `simd`"),
     ];
     for (arch, source, line, way_round) in cases {

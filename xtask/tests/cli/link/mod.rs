@@ -1,6 +1,7 @@
 //! `link` and `cc`.
 
 mod cc;
+mod folding;
 mod inputs;
 mod languages;
 mod limits;

@@ -74,7 +74,13 @@ pub fn of_failure(
     } else if family == Some(Family::Amdgpu) {
         all(Construct::FortranTasks, &|index| is_task_or_sections(statements, index))
     } else if family.is_none() && end.status.code().is_none() {
-        all(Construct::BesideDistribute, &|index| has_more_than_its_loop(&statements[index..]))
+        let found = |counts_last_loop| {
+            all(Construct::BesideDistribute, &|index| {
+                has_more_than_its_loop(&statements[index..], counts_last_loop)
+            })
+        };
+        let is_that_crash = said.contains("calculateCanonicalLoopTripCount");
+        Some(found(false)).filter(|it| !it.is_empty()).unwrap_or_else(|| found(is_that_crash))
     } else {
         Vec::new()
     }
@@ -159,7 +165,8 @@ fn is_task_or_sections(statements: &[Statement], index: usize) -> bool {
 }
 
 /// Whether these start with a `teams` construct that holds one `distribute`, and statements beside it.
-fn has_more_than_its_loop(statements: &[Statement]) -> bool {
+/// A loop that ends the construct may be that one or another: `counts_last_loop` takes it for another.
+fn has_more_than_its_loop(statements: &[Statement], counts_last_loop: bool) -> bool {
     let is = |it: &Statement, start: &str| {
         it.directive().is_some_and(|it| it.replace("target", "").starts_with(start))
     };
@@ -170,7 +177,7 @@ fn has_more_than_its_loop(statements: &[Statement]) -> bool {
         last.text.starts_with("enddo") || is(last, "enddistribute") || is(last, "endloop");
     is(teams, "teams")
         && !(is(teams, "teamsdistribute") || is(teams, "teamsloop"))
-        && !(shares_out(&first) && ends_loop)
+        && (counts_last_loop || !(shares_out(&first) && ends_loop))
         && statements[..length].iter().filter(shares_out).count() == 1
 }
 
