@@ -29,8 +29,8 @@ impl Outlined {
     /// The number of captures is a constant wherever this is inlined, so one call remains.
     #[inline(always)]
     pub fn call(&self, team: Team) {
-        // The body only reads these. As constants they need no stack where it stays a call, but
-        // OpenMPOpt follows a local better.
+        // The body only reads these. As constants they need no stack where it stays a call. In a
+        // generic kernel the team is seldom known, and a local then takes less code.
         let bound_thread = &0;
         let constant = match team {
             Team::WholeBlock => &Team::WholeBlock,
@@ -38,7 +38,7 @@ impl Outlined {
             Team::MainAlone => &Team::MainAlone,
             Team::Nested | Team::Sequential => &Team::Nested,
         };
-        let team = if mode::may_nest() && mode::is_spmd() { constant } else { &team };
+        let team = if mode::is_spmd() { constant } else { &team };
         macro_rules! call_when_all_are_loaded {
             ([$($loaded:ident)*] $($count:literal)?) => {
                 $(if self.capture_count != $count {
