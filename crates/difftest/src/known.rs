@@ -26,7 +26,9 @@ pub const CC_ONLY: &[Feature] = &[
         is_at: |place, Build { level, .. }| {
             level.has_debug_info
                 && level.optimization > 0
-                && matches!(place.guard(), Some(Guard::Critical | Guard::NamedCritical))
+                && place
+                    .guard()
+                    .is_some_and(|it| !matches!(it, Guard::Atomic | Guard::SeqCstAtomic))
         },
     },
     Feature {
@@ -74,6 +76,28 @@ pub const CC_ONLY: &[Feature] = &[
     Feature {
         name: "split-teams-loop",
         is_at: |place, _| place.is(|it| it.leaves == [Leaf::Teams, Leaf::Loop]),
+    },
+    Feature {
+        name: "local-across-files",
+        is_at: |Place { statement, scope, kernel }, build| {
+            let is_local =
+                |id: &usize| kernel.variables[*id].is_local || scope.variables[*id].is_copy;
+            build.level.optimization > 0
+                && scope.level == 0
+                && matches!(statement.kind, Kind::Call { in_other_file: true })
+                && statement.variables().iter().any(is_local)
+        },
+    },
+    Feature {
+        name: "complex-atomic",
+        is_at: |place, build| {
+            let has_complex = |id: &usize| {
+                place.kernel.variables[*id].fields.iter().any(|it| it.scalar == Scalar::ComplexF32)
+            };
+            build.arch.runs_in_lockstep()
+                && matches!(place.guard(), Some(Guard::Atomic | Guard::SeqCstAtomic))
+                && place.statement.variables().iter().any(has_complex)
+        },
     },
     Feature {
         name: "one-thread-teams",

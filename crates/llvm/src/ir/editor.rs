@@ -163,10 +163,11 @@ impl<'m> Editor<'m> {
         unsafe { LLVMSetGlobalConstant(variable.of_kind(&[ValueKind::Variable]), 1) }
     }
 
-    /// Of a variable, an `alloca`, a load or a store.
+    /// Of a variable, an `alloca`, or an access to memory.
     pub fn set_alignment(self, of: Value<'m>, bytes: u64) {
         assert!(bytes.is_power_of_two() && bytes < 1 << 32, "{bytes} is not an alignment");
-        let kinds = [Opcode::Alloca, Opcode::Load, Opcode::Store];
+        let kinds =
+            [Opcode::Alloca, Opcode::Load, Opcode::Store, Opcode::AtomicCmpXchg, Opcode::AtomicRMW];
         let raw = if of.is_variable() { of.0 } else { of.instruction_of(&kinds) };
         // SAFETY: each of those has an alignment.
         unsafe { LLVMSetAlignment(raw, bytes as u32) }

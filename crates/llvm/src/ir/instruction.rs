@@ -106,8 +106,11 @@ impl<'m> Value<'m> {
 
     /// Of a variable, an `alloca`, a load or a store. A variable may have 0, for its type's.
     pub fn alignment(self) -> u64 {
-        let raw =
-            if self.is_variable() { self.0 } else { self.instruction_of(&[Alloca, Load, Store]) };
+        let raw = if self.is_variable() {
+            self.0
+        } else {
+            self.instruction_of(&[Alloca, Load, Store, AtomicCmpXchg, AtomicRMW])
+        };
         // SAFETY: each of those has an alignment.
         unsafe { LLVMGetAlignment(raw) }.into()
     }

@@ -2,6 +2,7 @@
 
 mod allocated_locals;
 mod array_reductions;
+mod atomic_alignment;
 mod atomic_reductions;
 mod complex_atomics;
 mod copyprivate_objects;
@@ -50,6 +51,7 @@ pub const ALL: &[Rewrite] = &[
     refuse_scans::REWRITE,
     unmapped_lastprivate::REWRITE,
     teams_loops::REWRITE,
+    atomic_alignment::REWRITE,
     debug_aliasing::REWRITE,
     recursive_regions::REWRITE,
     static_guards::REWRITE,
