@@ -1,4 +1,5 @@
 // An atomic update of a `float _Complex` is right whether or not its address is known to be aligned.
+// flags: -Wno-atomic-alignment -latomic
 // needs cc: clang gives AMDGPU an instruction with too small an alignment
 #include <complex.h>
 #include <stdio.h>

@@ -54,7 +54,10 @@ pub const CC_ONLY: &[Feature] = &[
     Feature {
         name: "shared-team-copy",
         is_at: |place, _| match place.statement.kind {
-            Kind::Update(id) => place.guard().is_some() && place.scope.variables[id].is_copy,
+            Kind::Update(id) => {
+                let state = place.scope.variables[id];
+                state.is_copy && (place.guard().is_some() || state.copy_level < place.scope.level)
+            }
             _ => false,
         },
     },
@@ -70,7 +73,9 @@ pub const CC_ONLY: &[Feature] = &[
         name: "team-copy-with-g",
         is_at: |Place { statement, scope, .. }, build| {
             let uses_copy = statement.variables().iter().any(|id| scope.variables[*id].is_copy);
-            build.level.has_debug_info && scope.level == 0 && statement.starts_region() && uses_copy
+            let lets_it_escape =
+                statement.starts_region() || matches!(statement.kind, Kind::Call { .. });
+            build.level.has_debug_info && scope.level == 0 && lets_it_escape && uses_copy
         },
     },
     Feature {

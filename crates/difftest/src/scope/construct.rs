@@ -31,7 +31,7 @@ impl Scope {
             let is_group = construct.has(Leaf::Taskgroup);
             let state = &mut inner.variables[id];
             state.access = if is_group { Access::TaskReduction } else { Access::Exclusive };
-            state.is_copy = true;
+            (state.is_copy, state.copy_level) = (true, inner.level);
         }
         construct.lastprivates().for_each(|id| inner.variables[id].access = Access::Forbidden);
         inner.starts_target = construct.leaves == [Leaf::Target] && construct.clauses.is_empty();

@@ -39,6 +39,8 @@ pub struct State {
     pub access: Access,
     /// It is a reduction's private copy.
     pub is_copy: bool,
+    /// How many parallel regions are around that reduction's code.
+    pub copy_level: u32,
     /// It is a function's parameter, which points to the first element.
     pub is_parameter: bool,
 }
@@ -66,6 +68,7 @@ impl Scope {
         let state = |variable: &Variable| State {
             access: if variable.is_local { Access::Undeclared } else { Access::Exclusive },
             is_copy: false,
+            copy_level: 0,
             is_parameter: false,
         };
         Self { language, variables: variables.iter().map(state).collect(), ..Self::default() }
@@ -120,8 +123,12 @@ impl Scope {
                     && *only == Loop::plain(only.trips, only.bound)
             }
             Kind::Local(id) => {
-                inner.variables[*id] =
-                    State { access: Access::Exclusive, is_copy: false, is_parameter: false };
+                inner.variables[*id] = State {
+                    access: Access::Exclusive,
+                    is_copy: false,
+                    copy_level: 0,
+                    is_parameter: false,
+                };
                 self.is_once()
                     && self.variables[*id].access == Access::Undeclared
                     && (self.is_unrestricted() || !variables[*id].has_lock())

@@ -8,6 +8,7 @@ mod complex_atomics;
 mod copyprivate_objects;
 mod copyprivate_sizes;
 mod debug_aliasing;
+mod debug_sections;
 mod direct_regions;
 mod empty_objects;
 mod flat_addresses;
@@ -53,6 +54,7 @@ pub const ALL: &[Rewrite] = &[
     teams_loops::REWRITE,
     atomic_alignment::REWRITE,
     debug_aliasing::REWRITE,
+    debug_sections::REWRITE,
     recursive_regions::REWRITE,
     static_guards::REWRITE,
     empty_objects::REWRITE,

@@ -14,7 +14,7 @@ use llvm::ir::{Editor, Function, Linkage, Opcode, Slot, Value};
 use crate::{
     analysis::{Action, CallGraph, Dominators, PointerUses},
     openmp::{
-        calls::{AllocShared, Parallel},
+        calls::AllocShared,
         contexts::{SequentialCode, reentered},
         locals::{self, LEAST_ALIGNMENT},
     },
@@ -35,7 +35,7 @@ fn run(pass: &mut Pass<'_, '_>) {
     let sequential = SequentialCode::of(*pass.ir, &graph);
     let reentered = reentered(*pass.ir, &graph);
     for function in pass.ir.definitions() {
-        if sequential.generic.contains(&function) && !Parallel::all_in(function).is_empty() {
+        if sequential.generic.contains(&function) {
             globalize_captured(pass, function);
         }
         let is_recursive = reentered.contains(&function);

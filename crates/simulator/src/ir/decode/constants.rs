@@ -73,6 +73,10 @@ impl Constants<'_> {
                 Unsupported::UndefinedVariable(program.globals[*index].name.clone())
             })?,
             Constant::Function(index) => FUNCTION_WINDOW | *index as u64,
+            // A cast between numbers and vectors keeps the bytes.
+            Constant::Expression(cast) if matches!(cast.operation, Operation::BitCast) => {
+                return self.write(cast.operands[0], at, put);
+            }
             Constant::Expression(expression) => self.evaluate(expression)?,
             Constant::InlineAssembly(text) | Constant::Other(text) => {
                 return Err(Unsupported::Constant(text.clone()));
