@@ -105,6 +105,16 @@ pub const CC_ONLY: &[Feature] = &[
         },
     },
     Feature {
+        name: "simd-array",
+        is_at: |place, build| {
+            let is_array = |id: &usize| place.kernel.variables[*id].shape != Shape::Single;
+            build.level.optimization > 0
+                && place
+                    .is(|it| it.has(Leaf::Simd) && it.loops.iter().any(|it| it.counter.bits() < 32))
+                && place.statement.variables().iter().any(is_array)
+        },
+    },
+    Feature {
         name: "one-thread-teams",
         is_at: |place, build| {
             let one = Clause::ThreadLimit(Count { value: 1, is_constant: true });

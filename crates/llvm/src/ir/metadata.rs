@@ -95,18 +95,35 @@ impl<'m> Editor<'m> {
 
     /// Keeps the loop whose back edge leaves `latch` from being unrolled.
     pub fn keep_rolled(self, latch: Block<'m>) {
-        let (context, key) = (self.context(), "llvm.loop.unroll.disable");
-        // SAFETY: each list comes with its length. A loop's node has to name itself first, so it
-        // starts out with a temporary node there, which replacing frees.
+        self.add_loop_hint(latch, "llvm.loop.unroll.disable", None);
+    }
+
+    /// Keeps that loop from being vectorized, even if a pragma asks for it.
+    pub fn keep_scalar(self, latch: Block<'m>) {
+        self.add_loop_hint(latch, "llvm.loop.isvectorized", Some(self.int(32).constant(1)));
+    }
+
+    fn add_loop_hint(self, latch: Block<'m>, key: &str, value: Option<Value<'m>>) {
+        let (context, kind) = (self.context(), self.metadata_kind("llvm.loop"));
+        let branch = latch.terminator().0;
+        // SAFETY: each list comes with its length, or has the room that was asked for. A loop's node
+        // has to name itself first, so it starts out with a temporary node there, which replacing frees.
         unsafe {
-            let mut key = LLVMMDStringInContext2(context, key.as_ptr().cast(), key.len());
+            let mut hint = vec![LLVMMDStringInContext2(context, key.as_ptr().cast(), key.len())];
+            hint.extend(value.map(|it| LLVMValueAsMetadata(it.0)));
             let itself = LLVMTemporaryMDNode(context, ptr::null_mut(), 0);
-            let mut parts = [itself, LLVMMDNodeInContext2(context, &mut key, 1)];
+            let mut parts = vec![itself];
+            let old = LLVMGetMetadata(branch, kind);
+            if !old.is_null() {
+                let mut operands = vec![ptr::null_mut(); LLVMGetMDNodeNumOperands(old) as usize];
+                LLVMGetMDNodeOperands(old, operands.as_mut_ptr());
+                let hints = operands.into_iter().skip(1).filter(|it| !it.is_null());
+                parts.extend(hints.map(|it| LLVMValueAsMetadata(it)));
+            }
+            parts.push(LLVMMDNodeInContext2(context, hint.as_mut_ptr(), hint.len()));
             let node = LLVMMDNodeInContext2(context, parts.as_mut_ptr(), parts.len());
             LLVMMetadataReplaceAllUsesWith(itself, node);
-            let (kind, node) =
-                (self.metadata_kind("llvm.loop"), LLVMMetadataAsValue(context, node));
-            LLVMSetMetadata(latch.terminator().0, kind, node);
+            LLVMSetMetadata(branch, kind, LLVMMetadataAsValue(context, node));
         }
     }
 }

@@ -36,6 +36,7 @@ mod teams_loops;
 mod unmapped_lastprivate;
 mod unrolled_reductions;
 mod vendor_math;
+mod wrapping_indices;
 
 use crate::pass::Rewrite;
 
@@ -66,6 +67,7 @@ pub const ALL: &[Rewrite] = &[
     shared_locals::REWRITE,
     opaque_shared::REWRITE,
     copyprivate_objects::REWRITE,
+    wrapping_indices::REWRITE,
     vendor_math::REWRITE,
     single_pass_distribute::REWRITE,
     unrolled_reductions::REWRITE,
