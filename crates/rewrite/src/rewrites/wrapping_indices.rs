@@ -83,11 +83,18 @@ fn sources_of<'m>(ir: Ir<'m>, value: Value<'m>) -> Vec<Value<'m>> {
     }
 }
 
+/// An operand that is not a constant may yet become one.
 fn keeps_low_bits(value: Value<'_>) -> bool {
-    let constants = || value.operands().into_iter().filter_map(Value::as_unsigned);
+    let right = |of: Value<'_>| of.operand(1).as_unsigned();
     match value.opcode() {
-        Some(Opcode::And) => constants().any(|mask| mask < 1 << 30),
-        Some(Opcode::URem | Opcode::SRem) => constants().any(u64::is_power_of_two),
+        Some(Opcode::And) => right(value).is_none_or(|mask| mask < 1 << 30),
+        Some(Opcode::URem | Opcode::SRem) => right(value).is_none_or(u64::is_power_of_two),
+        // `i - i / 4 * 4`, which is how clang gets the inner counter of collapsed loops.
+        Some(Opcode::Sub) if value.operand(1).is(Opcode::Mul) => {
+            let quotient = value.operand(1).operand(0);
+            (quotient.is(Opcode::UDiv) || quotient.is(Opcode::SDiv))
+                && right(quotient).is_some_and(u64::is_power_of_two)
+        }
         Some(Opcode::ZExt | Opcode::SExt) => matches!(value.operand(0).ty().bits(), Some(2..32)),
         Some(Opcode::AShr) => value.operand(0).is(Opcode::Shl),
         _ => false,

@@ -2,6 +2,7 @@
 // remark: masked, applied
 // remark: narrow, applied
 // remark: called, applied
+// remark: collapsed, applied
 // CHECK-LABEL: @masked
 // CHECK: !llvm.loop ![[LOOP:[0-9]+]]
 // CHECK: ![[LOOP]] = distinct !{![[LOOP]], {{.*}}![[UNROLL:[0-9]+]], ![[SCALAR:[0-9]+]]}
@@ -17,9 +18,15 @@ void narrow(short *ring, const short *values, unsigned char place, unsigned coun
   for (unsigned i = 0; i < count; i++) ring[place++] = values[i];
 }
 
-static unsigned place_of(unsigned i) { return i & 7; }
+static unsigned place_of(unsigned i, unsigned size) { return i & (size - 1); }
 
 void called(short *ring, const short *values, unsigned count) {
-  for (unsigned i = 0; i < count; i++) ring[place_of(i)] = values[i];
+  for (unsigned i = 0; i < count; i++) ring[place_of(i, 8)] = values[i];
+}
+
+void collapsed(short *out, const short *weights, int rows) {
+#pragma omp simd collapse(2)
+  for (int row = 0; row < rows; row++)
+    for (int column = 0; column < 4; column++) out[row * 4 + column] = weights[column];
 }
 #pragma omp end declare target
