@@ -1,6 +1,5 @@
 // A guided loop with a reduction, in teams of one thread. There every branch is uniform, so the
 // runtime's traps end blocks in the middle of the kernel.
-// needs cc: with stock clang, the back end for gfx1100 aborts
 // flags: -O2
 #include <stdio.h>
 

@@ -390,3 +390,20 @@ define void @__devicertl_announce_fatal_error(ptr %message) alwaysinline {
   call void asm sideeffect "// devicertl: fatal $0", "v"(i64 %address) nounwind "llvm.assume"="omp_no_openmp"
   ret void
 }
+; Workaround(simulated-trap): gfx1100's back end skips whatever follows a trap in its function. So where
+; waves have 32 lanes, the trap has a function to itself.
+define void @__devicertl_trap() alwaysinline {
+  %lanes = call i32 @llvm.amdgcn.wavefrontsize()
+  %may_be_simulated = icmp eq i32 %lanes, 32
+  br i1 %may_be_simulated, label %apart, label %here
+apart:
+  call void @__devicertl_trap_apart()
+  unreachable
+here:
+  call void @llvm.trap()
+  unreachable
+}
+define internal void @__devicertl_trap_apart() noinline cold noreturn nounwind {
+  call void @llvm.trap()
+  unreachable
+}

@@ -41,10 +41,6 @@ define i64 @__devicertl_clock() alwaysinline {
   %ticks = call i64 @llvm.readsteadycounter()
   ret i64 %ticks
 }
-define void @__devicertl_trap() alwaysinline {
-  call void @llvm.trap()
-  unreachable
-}
 define i32 @__devicertl_is_constant(i32 %value) alwaysinline {
   %is = call i1 @llvm.is.constant.i32(i32 %value)
   %wide = zext i1 %is to i32

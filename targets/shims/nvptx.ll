@@ -339,3 +339,7 @@ define void @__devicertl_announce_fatal_error(ptr %message) alwaysinline {
   call void asm sideeffect "// devicertl: fatal $0", "l"(i64 %address) nounwind "llvm.assume"="omp_no_openmp"
   ret void
 }
+define void @__devicertl_trap() alwaysinline {
+  call void @llvm.trap()
+  unreachable
+}

@@ -3,7 +3,7 @@
 use crate::{
     Build, Kernel, Language, Link,
     scope::{Access, Scope},
-    tree::{Clause, Construct, Count, Guard, Kind, Leaf, Scalar, Shape, Statement, Variable},
+    tree::{Construct, Guard, Kind, Leaf, Scalar, Shape, Statement, Variable},
 };
 
 #[derive(Debug)]
@@ -112,13 +112,6 @@ pub const CC_ONLY: &[Feature] = &[
                 && place
                     .is(|it| it.has(Leaf::Simd) && it.loops.iter().any(|it| it.counter.bits() < 32))
                 && place.statement.variables().iter().any(is_array)
-        },
-    },
-    Feature {
-        name: "one-thread-teams",
-        is_at: |place, build| {
-            let one = Clause::ThreadLimit(Count { value: 1, is_constant: true });
-            build.arch.runs_in_lockstep() && place.is(|it| it.has_clause(one))
         },
     },
 ];

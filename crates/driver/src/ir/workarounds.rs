@@ -80,3 +80,13 @@ pub fn follow_traps(module: &mut Module<'_>) {
         }
     });
 }
+
+/// With [`follow_traps`], the runtime's traps need no function to themselves.
+pub fn inline_traps(module: &mut Module<'_>) {
+    module.edit(|ir| {
+        if let Some(trap) = ir.function("__devicertl_trap_apart") {
+            ir.remove_attribute(*trap, Slot::Whole, "noinline");
+            ir.add_attribute(*trap, Slot::Whole, "alwaysinline");
+        }
+    });
+}
