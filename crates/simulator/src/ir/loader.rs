@@ -26,8 +26,8 @@ pub enum LoadError {
     )]
     NoEmbeddedIr,
     #[error(
-        "the program has only machine code for kernel `{0}`; compile its source with `devicertl cc` \
-         or `-foffload-lto`, or, if it is Fortran for NVPTX, give `run` the source"
+        "the program has only machine code for kernel `{0}`; compile its source with `devicertl cc`, \
+         or, in C and C++, with `-foffload-lto`"
     )]
     KernelWithoutIr(String),
     #[error(transparent)]
