@@ -83,6 +83,13 @@ pub const CC_ONLY: &[Feature] = &[
         is_at: |place, _| place.is(|it| it.leaves == [Leaf::Teams, Leaf::Loop]),
     },
     Feature {
+        name: "region-in-teams-loop",
+        is_at: |place, _| {
+            place.is(|it| it.has(Leaf::Teams) && it.has(Leaf::Loop))
+                && place.statement.holds_region()
+        },
+    },
+    Feature {
         name: "local-across-files",
         is_at: |Place { statement, scope, kernel }, build| {
             let is_local =

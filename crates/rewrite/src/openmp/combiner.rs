@@ -51,7 +51,7 @@ pub fn combining_block(call: Value<'_>) -> Option<Block<'_>> {
 }
 
 /// The first block of the code that runs only when `call` returns 1.
-fn taken_if_one(call: Value<'_>) -> Option<Block<'_>> {
+pub fn taken_if_one(call: Value<'_>) -> Option<Block<'_>> {
     let test = call.only_user().filter(|test| test.int_predicate() == Some(IntPredicate::EQ))?;
     let branch = test.only_user().filter(|branch| branch.is(Opcode::Br))?;
     let [then, _] = branch.block().successors()[..] else { return None };

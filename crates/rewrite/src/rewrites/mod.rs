@@ -16,7 +16,6 @@ mod fortran_kernels;
 mod fortran_locals;
 mod fortran_loops;
 mod guarded_copies;
-mod idle_reductions;
 mod indirect_calls;
 mod lock_turns;
 mod loop_limits;
@@ -26,6 +25,7 @@ mod private_locals;
 mod recursive_regions;
 mod reduction_helpers;
 mod refuse_scans;
+mod repeated_reductions;
 mod sequential_teams;
 mod shared_locals;
 mod single_pass_distribute;
@@ -43,7 +43,7 @@ use crate::pass::Rewrite;
 /// Every rewrite, in the order in which they run.
 pub const ALL: &[Rewrite] = &[
     stray_locations::REWRITE,
-    idle_reductions::REWRITE,
+    repeated_reductions::REWRITE,
     array_reductions::REWRITE,
     complex_atomics::REWRITE,
     flat_addresses::REWRITE,

@@ -1,5 +1,9 @@
 ! build: sm_90 -O2
-! remark: count_up, error: flang 22 miscompiles a `teams` reduction of an array around several loops; give the loop that reduces a target region of its own
+! remark: count_up, applied
+! remark: count_up, applied
+! CHECK-NOT: call i32 @__kmpc_nvptx_teams_reduce_nowait_v2
+! CHECK-COUNT-2: call void @__kmpc_end_critical
+! CHECK-NOT: call i32 @__kmpc_nvptx_teams_reduce_nowait_v2
 subroutine count_up(total, cells)
   integer :: total(2), cells(9), i
   !$omp target teams reduction(+: total) map(cells)
