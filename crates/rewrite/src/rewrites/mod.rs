@@ -25,6 +25,7 @@ mod private_locals;
 mod recursive_regions;
 mod reduction_helpers;
 mod refuse_scans;
+mod refuse_team_copies;
 mod repeated_reductions;
 mod sequential_teams;
 mod shared_locals;
@@ -43,6 +44,7 @@ use crate::pass::Rewrite;
 /// Every rewrite, in the order in which they run.
 pub const ALL: &[Rewrite] = &[
     stray_locations::REWRITE,
+    refuse_team_copies::REWRITE,
     repeated_reductions::REWRITE,
     array_reductions::REWRITE,
     complex_atomics::REWRITE,
