@@ -32,6 +32,15 @@ pub const CC_ONLY: &[Feature] = &[
         },
     },
     Feature {
+        name: "worksharing-reduction-with-g",
+        is_at: |place, Build { level, .. }| {
+            level.has_debug_info
+                && level.optimization > 0
+                && place.scope.in_every_thread
+                && place.reduces(|_, _| true)
+        },
+    },
+    Feature {
         name: "odd-size-reduction",
         is_at: |place, _| {
             place.reduces(|_, it| {

@@ -18,9 +18,14 @@ pub enum Split {
     NumTasks(u64),
 }
 
+/// clang may count the iterations of an empty loop in an unsigned type, and leave it to each task to find
+/// that it has none. The count is then huge, and so many tasks would never end.
+const MOST_TO_SPLIT: u64 = 1 << 28;
+
 impl Split {
     fn chunk(self, last: u64, index: u64) -> Option<Chunk<u64>> {
         let count = match self {
+            _ if last >= MOST_TO_SPLIT => 1,
             Self::Grainsize { size, is_strict: true } => {
                 return partition::fixed(last, size.max(1), index);
             }
@@ -104,5 +109,10 @@ mod tests {
         assert_eq!(sizes(Split::Grainsize { size: 30, is_strict: false }, 10), [10]);
         assert_eq!(sizes(Split::NumTasks(4), 10), [3, 3, 2, 2]);
         assert_eq!(sizes(Split::NumTasks(40), 3), [1, 1, 1]);
+        assert_eq!(
+            sizes(Split::Grainsize { size: 1 << 27, is_strict: true }, 1 << 28),
+            [1 << 27; 2]
+        );
+        assert_eq!(sizes(Split::Grainsize { size: 1 << 27, is_strict: true }, 1 << 32), [1 << 32]);
     }
 }

@@ -90,3 +90,29 @@ pub fn inline_traps(module: &mut Module<'_>) {
         }
     });
 }
+
+/// Workaround(exchange-on-stack): NVPTX's back end makes plain accesses of other atomics on a thread's own
+/// stack, but for this one it emits an instruction that does not exist.
+pub fn lower_exchanges_on_stack(module: &mut Module<'_>, family: Family) {
+    let stack = Some(family.capabilities().address_spaces.private);
+    module.edit(|ir| {
+        let instructions = ir.definitions().into_iter().flat_map(Function::instructions);
+        for exchange in instructions.filter(|it| it.is(Opcode::AtomicCmpXchg)) {
+            let [address, expected, new] = [0, 1, 2].map(|index| exchange.operand(index));
+            let parts = exchange.users();
+            if address.ty().address_space() != stack
+                || !parts.iter().all(|it| it.is(Opcode::ExtractValue))
+            {
+                continue;
+            }
+            let builder = ir.before(exchange);
+            let old = builder.load(new.ty(), address);
+            let is_expected = builder.equal(old, expected);
+            builder.store(builder.select(is_expected, new, old), address);
+            parts
+                .into_iter()
+                .for_each(|part| ir.replace(part, [old, is_expected][part.indices()[0]]));
+            ir.erase(exchange);
+        }
+    });
+}

@@ -85,6 +85,7 @@ impl Job for LinkJob {
         let module = &mut program.module;
         if family == Family::Nvptx {
             circles::open(&context, module)?;
+            workarounds::lower_exchanges_on_stack(module, family);
         }
         check_integers(module, settings.link.stage.max_integer_bits, &mut outcome)?;
         outcome.take_diagnostics(&context);
