@@ -9,11 +9,11 @@ int main(int argc, char **argv) {
     unsigned char counts[5] = {1, 2, 3, 4, 5};
     for (int j = 0; j < count; j++) {
 #pragma omp atomic
-      counts[(i + j) % 5] += 40;
+      counts[(i + j) % 5] += i + j;
     }
     for (int j = 0; j < 5; j++) total += counts[j];
   }
-  int is_right = total == count * (15 + 40 * count);
+  int is_right = total == count * (15 + count * (count - 1));
   puts(is_right ? "PASS" : "FAIL");
   return !is_right;
 }

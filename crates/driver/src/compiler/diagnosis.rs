@@ -3,7 +3,7 @@
 
 use std::{
     path::{Path, PathBuf},
-    process::{ExitStatus, Output, Stdio},
+    process::{Command, ExitStatus, Output, Stdio},
 };
 
 use fs_err as fs;
@@ -37,6 +37,9 @@ const DEVICE_IR: [&str; 9] = [
     "-ferror-limit=0",
     "-fno-color-diagnostics",
 ];
+/// How clang takes a pointer for a complex number, which is no valid IR.
+const IMAGINARY_PART_OF_POINTER: [&str; 2] = ["getelementptr inbounds nuw ptr, ", ", i32 0, i32 1"];
+
 const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 
 impl Compiler {
@@ -79,9 +82,21 @@ impl Compiler {
             said.lines().filter_map(|line| Some(line.split_once(VARIABLE_LENGTH_ERROR)?.0));
         let construct = Construct::VariableLengthReduction;
         let mut found = Vec::from_iter(places.map(|it| Occurrence { place: it.into(), construct }));
+        let ir = String::from_utf8_lossy(&device.stdout);
+        if ir.lines().any(|line| IMAGINARY_PART_OF_POINTER.iter().all(|it| line.contains(it))) {
+            let has_section =
+                |it: &&Directive| it.reduces_a_section() && it.words().any(|word| word == "teams");
+            let construct = Construct::ComplexSectionWithDebugging;
+            found.extend(
+                directives
+                    .iter()
+                    .filter(has_section)
+                    .map(|it| Occurrence { place: it.place.clone(), construct }),
+            );
+        }
         if has_crashed(&device) {
             found.extend(with(&["copyin"], Construct::Threadprivate));
-        } else if String::from_utf8_lossy(&device.stdout).contains(abi::entry::THREADPRIVATE) {
+        } else if ir.contains(abi::entry::THREADPRIVATE) {
             found.extend(threadprivates);
         }
         found
@@ -123,7 +138,7 @@ impl Compiler {
     }
 
     fn read(&self, source: &Path, flags: &[String], mode: &[&str]) -> Option<Output> {
-        let mut command = self.bare_command();
+        let mut command = Command::new(&self.program);
         command.args(flags).args(["-fopenmp", "-fno-crash-diagnostics", "-o", "-"]).args(mode);
         command.arg(as_input(source)).stdin(Stdio::null()).output().ok()
     }

@@ -15,6 +15,10 @@ impl Directive {
         })
     }
 
+    pub fn reduces_a_section(&self) -> bool {
+        self.text.split("reduction(").skip(1).any(|rest| bracketed(rest).0.contains('['))
+    }
+
     /// The variables that it allocates with an alignment, or with an allocator of the user's.
     pub fn specially_allocated(&self) -> Vec<&str> {
         let is_special = |word: &str| {

@@ -35,7 +35,7 @@ use tempfile::TempDir;
 use self::{arguments::Arguments, options::Options};
 pub use self::{arguments::needs_compilers_passes, language::Language};
 use crate::{
-    Observer, Result, RuntimeDir, ToolchainError,
+    Error, Observer, Result, RuntimeDir, ToolchainError,
     link::{self, hook::Hook},
     process::{self, Kept},
     scratch_folder,
@@ -192,7 +192,13 @@ impl Compiler {
         }
         command.args(inputs.iter().map(|input| as_input(input)));
         command.args(self.module_options(output)).args(flags).arg("-o").arg(output);
-        self.run_quietly(command, observer)
+        let built = self.run_quietly(command, observer);
+        if let Err(Error::Tool { status, .. }) = &built {
+            let sources = inputs.iter().map(|it| as_input(it).into());
+            let words = Vec::from_iter(sources.chain(flags.iter().map(|it| it.as_ref().into())));
+            self.diagnose(&Arguments::parse(&words).unwrap_or_default(), *status)?;
+        }
+        built
     }
 
     /// Returns the CPU time that it took.

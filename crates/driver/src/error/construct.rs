@@ -9,6 +9,7 @@ pub(super) const THREADPRIVATE: &str = "clang 22 cannot use a `threadprivate` va
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Construct {
     VariableLengthReduction,
+    ComplexSectionWithDebugging,
     Threadprivate,
     Taskgraph,
     IgnoredAllocator,
@@ -42,6 +43,10 @@ impl fmt::Display for Occurrence {
             Construct::VariableLengthReduction => {
                 "clang 22 cannot compile a reduction over an array of run-time length for a GPU; \
                  give the section a constant length, or update its elements with `#pragma omp atomic`"
+            }
+            Construct::ComplexSectionWithDebugging => {
+                "with -g, clang 22 cannot compile a `teams` reduction over a pointer's section of \
+                 complex numbers; use -gline-tables-only, or reduce an array or a scalar"
             }
             Construct::IgnoredAllocator => {
                 "on a GPU clang 22 ignores the alignment and the user-defined allocator of \

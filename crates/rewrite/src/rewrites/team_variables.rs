@@ -101,7 +101,13 @@ fn share<'m>(
         }
         move_first_copy(pass, variable, bytes);
     }
-    broadcast(pass, parallel, &captures);
+    // With `if(simd: …)` clang starts the region in two places.
+    for start in Parallel::all_in(parallel.call.function()) {
+        let list = ir.place(start.captures).base;
+        let mut its = captures.clone();
+        its.retain(|capture| ir.place(capture.operand(1)).base == list);
+        broadcast(pass, start, &its);
+    }
     let is_read = |it: Value<'m>| ir.place(it).base.accesses().iter().any(|it| it.is(Opcode::Load));
     let loops = DistributeStaticInit::all_in(parallel.call.function()).into_iter();
     for distribute in loops.filter(|it| is_read(it.last)) {
