@@ -83,14 +83,14 @@ fn a_construct_that_breaks_clang_is_named_with_its_place() {
         ("-DCALL", ["constructs.cpp:3: ", "`threadprivate`", "`firstprivate`"]),
         ("-DCOPYIN -c", ["constructs.cpp:22: ", "`threadprivate`", "`firstprivate`"]),
         ("-DTASKGRAPH -c", ["constructs.cpp:25: ", "`taskgraph`", "`taskgroup`"]),
-        ("-g -c", ["constructs.cpp:38: ", "complex numbers", "-gline-tables-only"]),
+        ("-DCOMPLEX -g -c", ["constructs.cpp:39: ", "complex numbers", "-gline-tables-only"]),
     ] {
         assert_refused(build(flags), &words);
         assert!(!project.path("constructs.o").exists(), "{flags}");
     }
     let said = stderr(&build("-DMISTAKE -c").assert().code(1));
     assert!(said.contains("undeclared") && !said.contains("clang 22 cannot"), "{said}");
-    build("-gline-tables-only -c").assert().success();
+    build("-DCOMPLEX -gline-tables-only -c").assert().success();
 }
 
 #[test]
