@@ -90,6 +90,7 @@ fn a_construct_that_breaks_clang_is_named_with_its_place() {
     }
     let said = stderr(&build("-DMISTAKE -c").assert().code(1));
     assert!(said.contains("undeclared") && !said.contains("clang 22 cannot"), "{said}");
+    build("-c").assert().success();
     build("-DCOMPLEX -gline-tables-only -c").assert().success();
 }
 
