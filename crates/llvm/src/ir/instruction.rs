@@ -104,7 +104,7 @@ impl<'m> Value<'m> {
         Type::new(unsafe { LLVMGetGEPSourceElementType(self.0) })
     }
 
-    /// Of a variable, an `alloca`, a load or a store. A variable may have 0, for its type's.
+    /// Of a variable, an `alloca` or an access to memory. A variable may have 0, for its type's.
     pub fn alignment(self) -> u64 {
         let raw = if self.is_variable() {
             self.0

@@ -51,24 +51,25 @@ pub fn combining_block(call: Value<'_>) -> Option<Block<'_>> {
 }
 
 /// The first block of the code that runs only when `call` returns 1.
-pub fn taken_if_one(call: Value<'_>) -> Option<Block<'_>> {
+fn taken_if_one(call: Value<'_>) -> Option<Block<'_>> {
     let test = call.only_user().filter(|test| test.int_predicate() == Some(IntPredicate::EQ))?;
     let branch = test.only_user().filter(|branch| branch.is(Opcode::Br))?;
     let [then, _] = branch.block().successors()[..] else { return None };
     (test.operand(1).as_int() == Some(1) && then.predecessors().len() == 1).then_some(then)
 }
 
+/// The first block of the code that runs only when `call` returns 1, and all of its blocks.
+pub fn combining_region(call: Value<'_>) -> Option<(Block<'_>, Vec<Block<'_>>)> {
+    let (first, dominators) = (taken_if_one(call)?, Dominators::of(call.function()));
+    let mut blocks = call.function().blocks();
+    blocks.retain(|&it| dominators.dominates(first, it));
+    Some((first, blocks))
+}
+
 /// Where one thread, the first, adds the result of a reduction to the original variables.
 pub fn combining_instructions(ir: Ir<'_>) -> HashSet<Value<'_>> {
-    let instructions = ParallelReduce::all(ir).into_iter().flat_map(|site| {
-        let (function, start) = (site.call.function(), taken_if_one(site.call));
-        let dominators = Dominators::of(function);
-        let blocks = function.blocks().into_iter();
-        let blocks =
-            blocks.filter(move |&it| start.is_some_and(|start| dominators.dominates(start, it)));
-        blocks.flat_map(|block| block.instructions())
-    });
-    instructions.collect()
+    let regions = ParallelReduce::all(ir).into_iter().filter_map(|it| combining_region(it.call));
+    regions.flat_map(|(_, blocks)| blocks).flat_map(|block| block.instructions()).collect()
 }
 
 impl<'m> Update<'m> {

@@ -5,13 +5,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use abi::entry::{CRITICAL, END_CRITICAL};
 use llvm::ir::{Block, Function, Ir, Opcode, Slot, Value};
 
 use super::calls::describe;
 
 const ACQUIRE: [&str; 4] =
-    ["omp_set_lock", "omp_set_nest_lock", "__kmpc_critical", "__kmpc_critical_with_hint"];
-const RELEASE: [&str; 3] = ["omp_unset_lock", "omp_unset_nest_lock", "__kmpc_end_critical"];
+    ["omp_set_lock", "omp_set_nest_lock", CRITICAL, "__kmpc_critical_with_hint"];
+const RELEASE: [&str; 3] = ["omp_unset_lock", "omp_unset_nest_lock", END_CRITICAL];
 /// These have taken the lock unless they return zero.
 const TRY: [&str; 2] = ["omp_test_lock", "omp_test_nest_lock"];
 /// How the entry points start that never wait for another thread. The others of these families may.
@@ -19,7 +20,7 @@ const TRY: [&str; 2] = ["omp_test_lock", "omp_test_nest_lock"];
 const INDEPENDENT: [&str; 23] = [
     "__kmpc_aligned_alloc",
     "__kmpc_alloc",
-    "__kmpc_critical",
+    CRITICAL,
     "__kmpc_destroy_allocator",
     "__kmpc_end_",
     "__kmpc_error",

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use abi::entry::ACTIVE_LANES;
+use abi::entry::{ACTIVE_LANES, CRITICAL};
 use llvm::ir::{Function, Opcode, Value};
 
 use super::{
@@ -119,7 +119,7 @@ impl<'m> Pieces<'m> {
         let Piece { first: call, change, .. } = self.0[at];
         // Clang's `critical` already takes turns, and starts by asking for the active lanes.
         let is_critical = || {
-            call.callee().is_some_and(|it| it.name().starts_with("__kmpc_critical"))
+            call.callee().is_some_and(|it| it.name().starts_with(CRITICAL))
                 && !calls_in(call.function(), ACTIVE_LANES).is_empty()
         };
         change.most > 0 && !is_critical()

@@ -10,11 +10,11 @@ use abi::entry;
 use llvm::ir::{Block, Function, Ir, Opcode, Value};
 
 use crate::{
-    analysis::{Dominators, Loops},
+    analysis::Loops,
     flang,
     openmp::{
         calls::{TargetInit, TeamsReduce},
-        combiner::taken_if_one,
+        combiner::combining_region,
     },
     pass::{Pass, Phase, Rewrite},
     remark::Reason,
@@ -103,12 +103,11 @@ fn combine_under_lock<'m>(
 }
 
 /// The first and the last block of the code that updates the original variables.
-fn combining_code(call: Value<'_>) -> Option<(Block<'_>, Block<'_>)> {
-    let (first, dominators) = (taken_if_one(call)?, Dominators::of(call.function()));
-    let is_inside = |block| dominators.dominates(first, block);
-    let mut exits = call.function().blocks();
-    exits.retain(|&it| is_inside(it) && !it.successors().into_iter().all(is_inside));
-    let [last] = exits[..] else { return None };
+fn combining_code<'m>(call: Value<'m>) -> Option<(Block<'m>, Block<'m>)> {
+    let (first, blocks) = combining_region(call)?;
+    let is_exit = |it: &&Block<'m>| it.successors().iter().any(|next| !blocks.contains(next));
+    let exits: Vec<_> = blocks.iter().filter(is_exit).collect();
+    let [&last] = exits[..] else { return None };
     (last.successors().len() == 1).then_some((first, last))
 }
 
