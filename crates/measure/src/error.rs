@@ -27,7 +27,7 @@ pub enum Error {
     )]
     NoRuntime(PathBuf),
 
-    #[error("{} holds no .c file to measure", .0.display())]
+    #[error("{} holds no C, C++ or Fortran source to measure", .0.display())]
     NoKernels(PathBuf),
     #[error("unknown kernel `{name}`; {help}")]
     UnknownKernel { name: String, help: String },
@@ -36,7 +36,7 @@ pub enum Error {
     #[error("{} is not the JSON of `bench`; give that, or a runtime folder", .0.display())]
     NotResults(PathBuf),
     #[error("{} was simulated at size {size}; add `--size {size}`", path.display())]
-    OtherSize { path: PathBuf, size: u32 },
+    OtherSize { path: PathBuf, size: String },
     #[error(
         "{} lacks the baseline of some chosen kernel or architecture; give the runtime folder",
         .0.display()

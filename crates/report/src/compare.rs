@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::{
     Document, Footprint, Kernel, Mode, Report, Timings,
-    bench::Results,
+    bench::{Counts, Results},
     stored,
     threshold::{self, Threshold},
 };
@@ -191,14 +191,18 @@ fn timing_subjects(timings: &Timings) -> Vec<Subject> {
 }
 
 fn bench_subjects(results: &Results) -> Vec<Subject> {
-    let subjects = results.rows.iter().map(|row| {
+    let executed = |counts: Counts| counts.figures().map(|(name, count)| (name, Some(count)));
+    let mut subjects = Vec::new();
+    for row in &results.rows {
+        let name = format!("{} {} {}", row.kernel, row.architecture, row.variant);
+        if let Some((size, counts)) = results.large_size.zip(row.simulated_large) {
+            subjects.push(Subject::new(format!("{name} at size {size}"), executed(counts)));
+        }
         let footprint = row.footprint.into_iter().flat_map(|footprint| footprint.figures());
-        let counts = row.simulated.into_iter().flat_map(|counts| counts.figures());
         let figures = footprint
-            .chain(counts.map(|(name, count)| (name, Some(count))))
+            .chain(row.simulated.into_iter().flat_map(executed))
             .chain([("failures", Some(row.failure.is_some().into()))]);
-        Subject::new(format!("{} {} {}", row.kernel, row.architecture, row.variant), figures)
-            .with("link_seconds", row.link_seconds)
-    });
-    subjects.collect()
+        subjects.push(Subject::new(name, figures).with("link_seconds", row.link_seconds));
+    }
+    subjects
 }

@@ -6,19 +6,21 @@ use serde::Serialize;
 
 /// Rows of text under a header. The first `labels` columns are words, and the rest figures.
 #[derive(Serialize)]
-pub(crate) struct Table {
-    pub header: Vec<&'static str>,
+pub(crate) struct Table<Title = &'static str> {
+    pub header: Vec<Title>,
     pub labels: usize,
     pub rows: Vec<Vec<String>>,
 }
 
-impl Table {
+impl<Title: AsRef<str>> Table<Title> {
     /// Aligned for a terminal, and valid Markdown.
     pub fn markdown(&self) -> String {
         let mut table = comfy_table::Table::new();
-        table.load_preset(presets::ASCII_MARKDOWN).set_header(&self.header);
+        let text = |cell: &str| printable(cell).replace('|', "\\|");
+        table.load_preset(presets::ASCII_MARKDOWN);
+        table.set_header(self.header.iter().map(|title| text(title.as_ref())));
         for row in &self.rows {
-            table.add_row(row.iter().map(|cell| printable(cell).replace('|', "\\|")));
+            table.add_row(row.iter().map(|cell| text(cell)));
         }
         for column in table.column_iter_mut().skip(self.labels) {
             column.set_cell_alignment(CellAlignment::Right);

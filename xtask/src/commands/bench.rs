@@ -1,6 +1,10 @@
 //! `bench`: the benchmark kernels with this runtime, beside another runtime and bare twins.
 
-use std::{num::NonZero, path::PathBuf, process::ExitCode};
+use std::{
+    num::{NonZero, ParseIntError},
+    path::PathBuf,
+    process::ExitCode,
+};
 
 use anyhow::{Result, bail};
 use driver::{Observer, gpus};
@@ -25,7 +29,7 @@ pub struct Args {
     /// The runtime to measure [default: a fresh build]
     #[arg(long, value_name = "DIR")]
     runtime: Option<PathBuf>,
-    /// Only these kernels
+    /// Only these kernels and idioms
     #[arg(long = "kernel", value_name = "NAME", value_delimiter = ',')]
     kernels: Vec<String>,
     #[arg(long = "arch", value_name = "ARCH", value_delimiter = ',', value_parser = gpus::parse_arch)]
@@ -35,12 +39,13 @@ pub struct Args {
     #[arg(long = "variant", value_name = "NAME", value_delimiter = ',')]
     #[arg(default_value = "stock,cc,bare")]
     variants: Vec<Variant>,
-    /// Measure the C programs in this folder, with twins in its bare/, not the built-in kernels
+    /// Measure the programs in this folder, with twins in its bare/ or under -DBY_HAND
     #[arg(long, value_name = "DIR")]
     sources: Option<PathBuf>,
-    /// The problem size of the simulated runs
-    #[arg(long, default_value = "65536")]
-    size: NonZero<u32>,
+    /// The problem size of the simulated runs, and that of a second run of each program
+    #[arg(long = "size", value_name = "SIZE[,LARGE]", default_value = "65536,1048576")]
+    #[arg(value_parser = parse_sizes)]
+    sizes: (u32, Option<u32>),
     /// Give only the static figures and link times
     #[arg(long)]
     no_simulate: bool,
@@ -68,6 +73,14 @@ pub struct Args {
     pipeline: PipelineArgs,
 }
 
+fn parse_sizes(text: &str) -> Result<(u32, Option<u32>), ParseIntError> {
+    let size = |text: &str| text.trim().parse().map(NonZero::get);
+    match text.split_once(',') {
+        Some((small, large)) => Ok((size(small)?, Some(size(large)?))),
+        None => Ok((size(text)?, None)),
+    }
+}
+
 pub fn run(args: Args, ui: &Ui) -> Result<ExitCode> {
     let observer = Observer(&|event| ui.observe(event));
     let choice = Choice {
@@ -93,7 +106,8 @@ pub fn run(args: Args, ui: &Ui) -> Result<ExitCode> {
     }
     let runs = Runs {
         simulates: !args.no_simulate,
-        size: args.size.get(),
+        size: args.sizes.0,
+        large_size: args.sizes.1,
         needs_gpu: args.gpu,
         gpu_size: args.gpu_size.get(),
     };

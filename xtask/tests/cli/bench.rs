@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use report::{
     Document,
-    bench::{Results, Variant},
+    bench::{Group, Results, Row, Variant},
 };
 use snapbox::cmd::Command;
 
@@ -55,6 +55,47 @@ fn every_variant_is_measured_and_a_baseline_can_be_reused() {
         .stdout_eq(format!("...\n| dot [..]| baseline |[..] {} |[..]\n...", executed(0)));
     again("--kernel dot --arch gfx90a").assert().code(1).stderr_eq("[..]add `--size 1000`\n");
     again("--size 1000").assert().code(1).stderr_eq("[..]lacks the baseline of some[..]\n");
+}
+
+#[test]
+fn idioms_in_c_and_fortran_are_held_against_their_twins_at_two_sizes() {
+    let folder = tempfile::tempdir().unwrap();
+    bench(devicertl(), "--kernel heat3d,triad --arch sm_90 --variant cc,bare --size 1000,8000")
+        .arg("--out-dir")
+        .arg(folder.path())
+        .assert()
+        .success()
+        .stdout_eq("...\n### Simulated at size 8000, over the twin: cc\n...\n### Geo[..]\n...");
+    let results = stored(folder.path());
+    let [heat, heat_twin, triad, triad_twin] = &results.rows[..] else { panic!("{results:?}") };
+    let large = |row: &Row| row.simulated_large.unwrap().warp_instructions as f64;
+    for row in &results.rows {
+        assert!(large(row) > 4.0 * row.simulated.unwrap().warp_instructions as f64, "{row:?}");
+        assert_eq!(row.group, Group::Idiom);
+    }
+    assert_ne!(heat.footprint, heat_twin.footprint);
+    let ratios = [large(heat) / large(heat_twin), large(triad) / large(triad_twin)];
+    let json: serde_json::Value = serde_json::from_str(&results.to_json()).unwrap();
+    let means = &json["ratios_to_twins"][0];
+    let [mean, worst] =
+        [means, &means["worst"]].map(|it| it["large_warp_instructions"].as_f64().unwrap());
+    assert!((mean - f64::sqrt(ratios[0] * ratios[1])).abs() < 1e-9, "{means}");
+    assert!((worst - ratios[0].max(ratios[1])).abs() < 1e-9, "{means}");
+    let chart = fs::read_to_string(folder.path().join("bench.svg")).unwrap();
+    assert!(chart.contains("hand-written twin") && chart.contains(&format!(">{mean:.2}<")));
+}
+
+#[test]
+fn a_baseline_from_before_the_idioms_and_the_large_size_still_serves() {
+    bench(
+        devicertl(),
+        "--kernel dot,heat3d --arch sm_90 --variant bare --size 4096,5000 --baseline",
+    )
+    .arg("xtask/tests/fixtures/report/bench-1.json")
+    .assert()
+    .success()
+    .stderr_eq("warning: [..] has no baseline for heat3d, size 5000; [..]\n...")
+    .stdout_eq("...\n| dot [..]| baseline |[..] 9999 |[..]- |[..]\n...");
 }
 
 #[test]
@@ -129,7 +170,7 @@ fn mistakes_are_refused_before_anything_is_built() {
         ("--kernel matvek", "unknown kernel `matvek`; did you mean `matvec`?"),
         ("--kernel stencil --variant bare", "[..]leave no program to build"),
         ("--baseline docs", "[..]libompdevice.a is missing[..]"),
-        ("--sources docs", "[..]holds no .c file[..]"),
+        ("--sources docs", "[..]holds no C, C++ or Fortran source[..]"),
         ("--bundle docs", "docs exists; give --bundle a new or empty folder"),
         ("--bundle target/new --offload-libs docs", "docs/libomptarget.so.22.1 is missing[..]"),
     ] {

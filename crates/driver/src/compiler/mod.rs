@@ -128,8 +128,9 @@ impl Compiler {
     pub fn with_archive_alone(self, runtime: &RuntimeDir, family: Family) -> Self {
         let vendors = Vendors { rocm_device_libs: None, ..Vendors::find() };
         let mut options = Options::vendors(self.language, &[family], &vendors).arguments(runtime);
-        options.extend(["-nogpulib", "-foffload-lto", "-Xoffload-linker"].map(Into::into));
-        options.push(runtime.archive(family).into());
+        options.push("-nogpulib".into());
+        options.extend((self.language != Language::Fortran).then(|| "-foffload-lto".into()));
+        options.extend(["-Xoffload-linker".into(), runtime.archive(family).into()]);
         Self { runtime_options: options, ..self }
     }
 

@@ -8,7 +8,7 @@ use targets::Arch;
 
 /// The programs, and what they are built with.
 pub struct Choice<'a> {
-    /// A folder of C programs to take the place of the built-in kernels.
+    /// A folder of programs to take the place of the built-in kernels.
     pub sources: Option<&'a Path>,
     /// Empty for all of them.
     pub kernels: &'a [String],
@@ -30,6 +30,8 @@ pub struct Choice<'a> {
 pub struct Runs {
     pub simulates: bool,
     pub size: u32,
+    /// That of a second simulated run.
+    pub large_size: Option<u32>,
     /// Without this, they run on a GPU only if the machine has one of the architectures.
     pub needs_gpu: bool,
     pub gpu_size: u32,

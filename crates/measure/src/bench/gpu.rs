@@ -1,7 +1,7 @@
 //! Runs the programs on a GPU, through the script that a bundle has too.
 
 use fs_err as fs;
-use report::bench::{GpuRun, Row, Variant};
+use report::bench::{GpuRun, Group, Row, Variant};
 use targets::Arch;
 use xshell::{Shell, cmd};
 
@@ -16,7 +16,13 @@ pub fn add_script(builder: &Builder, architectures: &[Arch]) -> Result<()> {
     fs::write(builder.scratch.join(SCRIPT), include_str!("run.sh"))?;
     fs::write(source, include_str!("probe.c"))?;
     for &arch in architectures {
-        let probe = Program { kernel: ".probe", source, arch, variant: Variant::Stock };
+        let probe = Program {
+            kernel: ".probe",
+            group: Group::Kernel,
+            source,
+            arch,
+            variant: Variant::Stock,
+        };
         let place = builder.scratch.join("programs").join(arch.name);
         fs::rename(builder.runnable(&probe)?, place.join("probe"))?;
     }

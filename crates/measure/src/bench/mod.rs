@@ -1,5 +1,6 @@
 //! The benchmark kernels with this runtime, beside another runtime and bare twins.
 
+mod baseline;
 mod bundle;
 mod choice;
 mod gpu;
@@ -9,7 +10,11 @@ mod simulate;
 
 use std::{num::NonZero, path::Path};
 
-use driver::{Observer, RuntimeDir, gpus};
+use driver::{
+    Observer, RuntimeDir,
+    compiler::{Compiler, Language},
+    gpus,
+};
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 use report::{
     Document,
@@ -42,13 +47,25 @@ impl<'a> Benchmark<'a> {
         architectures.sort();
         architectures.dedup();
         let scratch = driver::scratch_folder()?;
-        let kernels = kernels::find(choice.sources, choice.kernels, scratch.path())?;
+        let mut kernels = kernels::find(choice.sources, choice.kernels, scratch.path())?;
+        let is_fortran = |kernel: &Kernel| Language::of(&kernel.source) == Some(Language::Fortran);
+        if kernels.iter().any(is_fortran)
+            && let Err(error) = Compiler::find(Language::Fortran)
+        {
+            if !choice.kernels.is_empty() || kernels.iter().all(is_fortran) {
+                return Err(error.into());
+            }
+            observer.warn(format!("leaving out the Fortran programs: {error}"));
+            kernels.retain(|kernel| !is_fortran(kernel));
+        }
         Ok(Self { choice, architectures, kernels, scratch, observer })
     }
 
     /// A program that fails has a row that says so.
     pub fn run(&self, runs: Runs) -> Result<Results> {
-        let reused = self.stored_baseline().map(|file| self.baseline_rows(file, runs));
+        let reused = self.stored_baseline().map(|file| {
+            baseline::stored_rows(file, &self.kernels, &self.architectures, runs, self.observer)
+        });
         let (reused, programs) = (reused.transpose()?, self.programs()?);
         let builder = self.builder()?;
         let installed = gpus::installed(&builder.clang).unwrap_or_default();
@@ -63,9 +80,11 @@ impl<'a> Benchmark<'a> {
         rows.extend(reused.into_iter().flatten());
         rows.sort_by_cached_key(|row| {
             let place = self.architectures.iter().position(|arch| arch.name == row.architecture);
-            (row.kernel.clone(), place, row.variant)
+            (row.group, row.kernel.clone(), place, row.variant)
         });
-        Ok(Results { compiler: format!("clang {}", builder.clang.version), size: runs.size, rows })
+        let compiler = format!("clang {}", builder.clang.version);
+        let large_size = runs.large_size.filter(|_| runs.simulates);
+        Ok(Results { compiler, size: runs.size, large_size, rows })
     }
 
     /// Writes a folder that runs the programs on a machine with no LLVM, and returns its size.
@@ -105,39 +124,29 @@ impl<'a> Benchmark<'a> {
             other => self.choice.variants.contains(other),
         };
         let mut programs = Vec::new();
-        for Kernel { name: kernel, source, twin } in &self.kernels {
+        for &Kernel { name: ref kernel, group, ref source, ref twin } in &self.kernels {
             for &arch in &self.architectures {
                 for variant in Variant::ALL.into_iter().filter(is_wanted) {
                     let source =
                         if variant == Variant::Bare { twin.as_ref() } else { Some(source) };
-                    programs.extend(source.map(|source| Program { kernel, source, arch, variant }));
+                    programs.extend(source.map(|source| Program {
+                        kernel,
+                        group,
+                        source,
+                        arch,
+                        variant,
+                    }));
                 }
             }
         }
         if programs.is_empty() { Err(Error::NoPrograms) } else { Ok(programs) }
     }
 
-    /// The baseline's rows for the chosen kernels and architectures, from an earlier run.
-    fn baseline_rows(&self, file: &Path, runs: Runs) -> Result<Vec<Row>> {
-        let Document::Bench(Results { size, mut rows, .. }) = load(file, self.observer)? else {
-            return Err(Error::NotResults(file.into()));
-        };
-        if runs.simulates && size != runs.size {
-            return Err(Error::OtherSize { path: file.into(), size });
-        }
-        rows.retain(|row| {
-            row.variant == Variant::Baseline
-                && self.kernels.iter().any(|kernel| kernel.name == row.kernel)
-                && self.architectures.iter().any(|arch| arch.name == row.architecture)
-        });
-        let is_whole = rows.len() == self.kernels.len() * self.architectures.len();
-        if is_whole { Ok(rows) } else { Err(Error::PartialBaseline(file.into())) }
-    }
-
     /// A program that fails keeps the figures that it got before that.
     fn measure(&self, program: &Program, builder: &Builder, runs: Runs, on_gpu: bool) -> Row {
         self.observer.status("Measuring", program);
         let mut row = Row::new(program.kernel, program.arch.name, program.variant);
+        row.group = program.group;
         let mut fill_in = || -> Result<()> {
             let (linked, time) = builder.timed_link(program)?;
             row.link_seconds = Some(time.as_secs_f64());
@@ -146,8 +155,11 @@ impl<'a> Benchmark<'a> {
             }
             if on_gpu || runs.simulates {
                 let runnable = builder.runnable(program)?;
-                let simulate = || simulate::counts(&runnable, program.arch, runs.size);
-                row.simulated = runs.simulates.then(simulate).transpose()?;
+                let simulate = |size| simulate::counts(&runnable, program.arch, size);
+                if runs.simulates {
+                    row.simulated = Some(simulate(runs.size)?);
+                    row.simulated_large = runs.large_size.map(simulate).transpose()?;
+                }
             }
             Ok(())
         };

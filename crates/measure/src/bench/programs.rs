@@ -15,10 +15,10 @@ use driver::{
     toolchain::{self, Clang, Vendors},
 };
 use fs_err as fs;
-use report::bench::Variant;
+use report::bench::{Group, Variant};
 use targets::{Arch, Family};
 
-use super::choice::Choice;
+use super::{choice::Choice, kernels::TWIN_MACRO};
 use crate::{Error, Result};
 
 /// The calls that `timer.c` stands in front of.
@@ -26,6 +26,7 @@ const WRAP: &str = "-Wl,--wrap=__tgt_target_kernel,--wrap=__tgt_target_data_begi
 
 pub struct Program<'a> {
     pub kernel: &'a str,
+    pub group: Group,
     pub source: &'a Path,
     pub arch: Arch,
     pub variant: Variant,
@@ -41,7 +42,6 @@ pub struct Builder<'a> {
     pub clang: Clang,
     pub scratch: &'a Path,
     pub observer: Observer<'a>,
-    compiler: Compiler,
     runtime: RuntimeDir,
     baseline: Option<RuntimeDir>,
     settings: Hook,
@@ -91,7 +91,7 @@ impl<'a> Builder<'a> {
         fs::write(&timer, include_str!("timer.c"))?;
         compiler.compile(&timer, &["-O2"], &timer.with_extension("o"), observer)?;
         let settings = Hook { runtime: runtime.path().into(), ..choice.settings.clone() };
-        Ok(Self { clang, scratch, observer, compiler, runtime, baseline, settings })
+        Ok(Self { clang, scratch, observer, runtime, baseline, settings })
     }
 
     /// The program as a user would link it, and the CPU time of that link.
@@ -111,7 +111,10 @@ impl<'a> Builder<'a> {
     fn link(&self, program: &Program, is_runnable: bool, output: &Path) -> Result<Duration> {
         let (mut compiler, observer) = (self.compiler_for(program)?, &only_commands(self.observer));
         let mut flags = vec!["-O3"];
-        flags.extend((program.variant == Variant::Bare).then_some("-fopenmp-extensions"));
+        let as_twin = format!("-D{TWIN_MACRO}");
+        if program.variant == Variant::Bare {
+            flags.extend(["-fopenmp-extensions", &as_twin]);
+        }
         let object = self.place("objects", program)?.with_added_extension("o");
         if !object.exists() {
             let compiled = compiler.compile(program.source, &flags, &object, Observer(observer));
@@ -128,7 +131,10 @@ impl<'a> Builder<'a> {
     }
 
     fn compiler_for(&self, program: &Program) -> Result<Compiler> {
-        let compiler = self.compiler.clone().for_arch(program.arch);
+        let language = Language::of(program.source).unwrap_or(Language::C);
+        let compiler = Compiler::beside(self.clang.clone(), language)?.for_arch(program.arch);
+        // flang's own objects for NVIDIA are machine code, which no runtime can be inlined into.
+        let compiler = if language == Language::Fortran { compiler.keeping_ir() } else { compiler };
         if program.variant == Variant::Cc {
             return Ok(compiler.with_link_stage(self.settings.clone(), &toolchain::own_path()?)?);
         }

@@ -1,8 +1,11 @@
 //! The results of `bench`, and the ratios, tables and chart that are made from them.
 
+mod cells;
 mod chart;
+mod figure;
 mod summary;
 mod tables;
+mod twins;
 
 use std::{fmt, str::FromStr};
 
@@ -20,6 +23,8 @@ pub struct Results {
     pub compiler: String,
     /// The problem size of the simulated runs.
     pub size: u32,
+    /// That of a second simulated run of each program.
+    pub large_size: Option<u32>,
     pub rows: Vec<Row>,
 }
 
@@ -55,15 +60,30 @@ impl fmt::Display for Variant {
     }
 }
 
+/// Where a program comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Group {
+    /// One of those whose means are taken against the baseline.
+    #[default]
+    Kernel,
+    /// An everyday spelling, which is there to be held against its twin.
+    Idiom,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Row {
     pub kernel: String,
+    #[serde(default)]
+    pub group: Group,
     pub architecture: String,
     pub variant: Variant,
     pub footprint: Option<Footprint>,
     /// User and system time of the link, with its child processes.
     pub link_seconds: Option<f64>,
     pub simulated: Option<Counts>,
+    /// At the large size.
+    pub simulated_large: Option<Counts>,
     pub gpu: Option<GpuRun>,
     /// Why the program did not build or did not pass.
     pub failure: Option<String>,
@@ -72,9 +92,18 @@ pub struct Row {
 impl Row {
     /// A row with no figures yet.
     pub fn new(kernel: &str, architecture: &str, variant: Variant) -> Self {
-        let (kernel, architecture) = (kernel.to_owned(), architecture.to_owned());
-        let (footprint, link_seconds, simulated, gpu, failure) = Default::default();
-        Self { kernel, architecture, variant, footprint, link_seconds, simulated, gpu, failure }
+        Self {
+            kernel: kernel.to_owned(),
+            group: Group::Kernel,
+            architecture: architecture.to_owned(),
+            variant,
+            footprint: None,
+            link_seconds: None,
+            simulated: None,
+            simulated_large: None,
+            gpu: None,
+            failure: None,
+        }
     }
 }
 
@@ -116,8 +145,13 @@ impl Results {
             #[serde(flatten)]
             results: &'a Results,
             ratios_to_baseline: Vec<Means>,
+            ratios_to_twins: Vec<Means>,
         }
-        let content = WithMeans { results: self, ratios_to_baseline: self.overall_means() };
+        let content = WithMeans {
+            results: self,
+            ratios_to_baseline: self.overall_means(),
+            ratios_to_twins: self.twin_means(),
+        };
         stored::to_json(stored::BENCH, content)
     }
 }

@@ -1,64 +1,71 @@
-//! Benchmark results as Markdown, from the most detailed table to the summary.
-
-use std::collections::BTreeMap;
+//! Benchmark results as Markdown, from the most detailed table to the headline.
 
 use super::{
     Results, Row, Variant,
-    summary::{Figure, Means, OURS, Pair},
+    cells::{self, Table, by_program, table, titles},
+    figure::{Figure, Pair},
+    summary::OURS,
+    twins,
 };
-use crate::layout::{Table, cell};
+use crate::layout::{cell, printable};
 
-/// A ratio to the baseline above this is listed as a regression.
+/// A ratio above this is listed as a regression.
 const NOTABLY_WORSE: f64 = 1.05;
-const WORK: [Figure; 3] = [Figure::Registers, Figure::Instructions, Figure::WarpInstructions];
+/// What the link stage must not make worse than clang's own link does.
+const NEEDS_AND_WORK: [Figure; 4] = [
+    Figure::Registers,
+    Figure::SharedBytes,
+    Figure::WarpInstructions,
+    Figure::LargeWarpInstructions,
+];
 
 pub fn tables(results: &Results) -> String {
-    let mut sections = vec![format!(
-        "Built at -O3 by {}. \"Simulated\" is the simulator's count of warp instructions at size {}, \
-         not a time. Link time is CPU seconds. In brackets: the ratio to the baseline.",
-        results.compiler, results.size
-    )];
-    let parts = [
-        ("Every program", programs(results)),
-        ("On the GPU driver", gpu_runs(results)),
-        ("Failures, whose runs are left out of the means", failures(results)),
-        ("Ratios to the bare twins", against_twins(results)),
-        ("Ratios to the baseline by kernel, over all architectures", by_kernel(results)),
-        ("More than 5% above the baseline", regressions(results)),
-        ("Geometric means of the ratios to the baseline", overall(results, |means| &means.ratios)),
-        ("Medians of the ratios to the baseline", overall(results, |means| &means.medians)),
-    ];
-    let filled = parts.into_iter().filter(|(_, table)| !table.rows.is_empty());
-    sections.extend(filled.map(|(title, table)| format!("### {title}\n\n{}", table.markdown())));
-    sections.join("\n\n")
-}
-
-/// A table whose rows start with the kernel, the architecture and the variant.
-fn by_program<'a>(
-    columns: impl IntoIterator<Item = &'static str>,
-    rows: impl Iterator<Item = (&'a Row, Vec<String>)>,
-) -> Table {
-    let labelled = |(row, cells): (&Row, Vec<String>)| {
-        [vec![row.kernel.clone(), row.architecture.clone(), row.variant.to_string()], cells]
-            .concat()
+    let variants = Vec::from_iter(twins::variants(results).iter().map(Variant::to_string));
+    let over_twins = |figure, size: u32| {
+        let title = format!("Simulated at size {size}, over the twin: {}", variants.join(" / "));
+        (title, twins::by_architecture(results, figure))
     };
-    let header = ["kernel", "arch", "variant"].into_iter().chain(columns).collect();
-    Table { header, labels: 3, rows: rows.map(labelled).collect() }
+    let baseline = Variant::Baseline;
+    let means = cells::of_means(&results.overall_means(), &results.measured(&Figure::ALL), |it| {
+        &it.medians
+    });
+    let mut parts = vec![
+        ("Every program".into(), programs(results)),
+        ("On the GPU driver".into(), gpu_runs(results)),
+        ("Failures, whose runs are left out of the means".into(), failures(results)),
+        ("Ratios to the bare twins".into(), twins::fractions(results)),
+        ("Ratios to the baseline by kernel, over all architectures".into(), by_kernel(results)),
+        ("More than 5% above the baseline".into(), above(results, &OURS, baseline, &Figure::WORK)),
+        (
+            "More than 5% above stock clang".into(),
+            above(results, &[Variant::Cc], Variant::Stock, &NEEDS_AND_WORK),
+        ),
+        ("Geometric means of the kernels' ratios to the baseline, and medians".into(), means),
+        over_twins(Figure::WarpInstructions, results.size),
+    ];
+    parts.extend(results.large_size.map(|size| over_twins(Figure::LargeWarpInstructions, size)));
+    let title = "Geometric means of the ratios to the hand-written twins, and the worst";
+    parts.push((title.into(), twins::headline(results)));
+
+    let filled = parts.into_iter().filter(|(_, table)| !table.rows.is_empty());
+    let sections = filled.map(|(title, table)| format!("### {title}\n\n{}", table.markdown()));
+    Vec::from_iter([opening(results)].into_iter().chain(sections)).join("\n\n")
 }
 
-fn ratio_cell(ratio: Option<f64>) -> String {
-    cell(ratio.map(|ratio| format!("{ratio:.2}")))
-}
-
-fn fraction_cell(figure: Figure, pair: Pair) -> String {
-    let values = figure.of(pair.0).zip(figure.of(pair.1));
-    cell(values.map(|(own, other)| format!("{own}/{other} = {}", ratio_cell(figure.ratio(pair)))))
+fn opening(Results { compiler, size, large_size, .. }: &Results) -> String {
+    let large = large_size.map(|size| format!(" (\"large\": {size})")).unwrap_or_default();
+    format!(
+        "Built at -O3 by {}. \"Simulated\" is the simulator's count of warp instructions at size \
+         {size}{large}, not a time. Link time is CPU seconds. In brackets: the ratio to the baseline.",
+        printable(compiler)
+    )
 }
 
 fn programs(results: &Results) -> Table {
+    let figures = results.measured(&Figure::ALL);
     let cells = |row: &Row| {
         let baseline = results.counterpart(row, Variant::Baseline);
-        let figure_cell = |figure: Figure| {
+        let figure_cell = |&figure: &Figure| {
             let digits = if figure == Figure::LinkSeconds { 2 } else { 0 };
             let value = cell(figure.of(row).map(|value| format!("{value:.digits$}")));
             let other = baseline.filter(|_| row.variant != Variant::Baseline);
@@ -68,9 +75,9 @@ fn programs(results: &Results) -> Table {
             }
         };
         let waits = [row.simulated.map(|run| run.barriers), row.simulated.map(|run| run.atomics)];
-        Figure::ALL.map(figure_cell).into_iter().chain(waits.map(cell)).collect()
+        figures.iter().map(figure_cell).chain(waits.map(cell)).collect()
     };
-    let columns = Figure::ALL.map(Figure::title).into_iter().chain(["barriers", "atomics"]);
+    let columns = titles(&figures).chain(["barriers", "atomics"]);
     by_program(columns, results.rows.iter().map(|row| (row, cells(row))))
 }
 
@@ -88,49 +95,30 @@ fn failures(results: &Results) -> Table {
     Table { labels: 4, ..by_program(["cause"], rows) }
 }
 
-fn against_twins(results: &Results) -> Table {
-    let rows = results.rows.iter().filter(|row| OURS.contains(&row.variant)).filter_map(|row| {
-        let pair = (row, results.counterpart(row, Variant::Bare)?);
-        Some((row, WORK.map(|figure| fraction_cell(figure, pair)).into()))
-    });
-    by_program(WORK.map(Figure::title), rows)
-}
-
 fn by_kernel(results: &Results) -> Table {
-    let mut rows = Vec::new();
+    let (figures, mut rows) = (results.measured(&Figure::ALL), Vec::new());
     for variant in OURS {
         for kernel in results.distinct(|row| &row.kernel) {
             let pairs = results.pairs(variant, Variant::Baseline, |row| row.kernel == *kernel);
             if !pairs.is_empty() {
-                let means = Figure::ALL.map(|figure| ratio_cell(figure.mean(&pairs)));
-                rows.push([&[variant.to_string(), kernel.clone()][..], &means].concat());
+                let means = figures.iter().map(|figure| cells::ratio(figure.mean(&pairs)));
+                rows.push(([variant.to_string(), kernel.clone()], means.collect()));
             }
         }
     }
-    means_table("kernel", rows)
+    table(["variant", "kernel"], titles(&figures), rows)
 }
 
-fn regressions(results: &Results) -> Table {
-    let pairs =
-        OURS.into_iter().flat_map(|variant| results.pairs(variant, Variant::Baseline, |_| true));
-    let rows = pairs.filter_map(|pair| {
-        let worse = |figure: Figure| figure.ratio(pair).is_some_and(|ratio| ratio > NOTABLY_WORSE);
-        let cells = WORK.map(|f| if worse(f) { fraction_cell(f, pair) } else { String::new() });
-        WORK.into_iter().any(worse).then(|| (pair.0, cells.into()))
+/// The programs in which one of `variants` is notably worse than `against`.
+fn above(results: &Results, variants: &[Variant], against: Variant, figures: &[Figure]) -> Table {
+    let figures = results.measured(figures);
+    let is_worse = |figure: Figure, (row, other): Pair| {
+        figure.of(row).zip(figure.of(other)).is_some_and(|(own, other)| own > other * NOTABLY_WORSE)
+    };
+    let pairs = variants.iter().flat_map(|&variant| results.pairs(variant, against, |_| true));
+    let rows = pairs.filter(|&pair| figures.iter().any(|&it| is_worse(it, pair))).map(|pair| {
+        let shown = |&it: &Figure| is_worse(it, pair).then(|| cells::fraction(it, pair));
+        (pair.0, figures.iter().map(|it| shown(it).unwrap_or_default()).collect())
     });
-    by_program(WORK.map(Figure::title), rows)
-}
-
-fn overall(results: &Results, average: fn(&Means) -> &BTreeMap<Figure, f64>) -> Table {
-    let rows = results.overall_means().into_iter().map(|means| {
-        let ratios = Figure::ALL.map(|figure| ratio_cell(average(&means).get(&figure).copied()));
-        let scope = means.architecture.unwrap_or_else(|| "all".to_owned());
-        [&[means.variant.to_string(), scope][..], &ratios].concat()
-    });
-    means_table("arch", rows.collect())
-}
-
-fn means_table(scope: &'static str, rows: Vec<Vec<String>>) -> Table {
-    let header = ["variant", scope].into_iter().chain(Figure::ALL.map(Figure::title)).collect();
-    Table { header, labels: 2, rows }
+    by_program(titles(&figures), rows)
 }
