@@ -34,6 +34,9 @@ pub struct Capabilities {
     /// The architectures whose trap instruction may do nothing, so that LLVM writes out its effect.
     #[serde(default)]
     simulated_traps: Vec<Arch>,
+    /// The architectures that have each mode of a target id.
+    #[serde(default)]
+    modes: BTreeMap<String, Vec<Arch>>,
     /// One for each wave size.
     typical_gpus: Vec<Gpu>,
     /// The first architecture, in the family's list, whose lanes make progress on their own.
@@ -111,6 +114,12 @@ impl Arch {
 
     pub fn simulates_traps(self) -> bool {
         self.capabilities().simulated_traps.contains(&self)
+    }
+
+    /// What a target id may turn on or off, in the order that it lists them.
+    pub fn modes(self) -> impl Iterator<Item = &'static str> {
+        let all = self.capabilities().modes.iter();
+        all.filter(move |(_, having)| having.contains(&self)).map(|(mode, _)| mode.as_str())
     }
 
     /// A large GPU of this family and wave size.

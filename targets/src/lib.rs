@@ -5,12 +5,14 @@ mod capabilities;
 mod compute_unit;
 mod family;
 mod limits;
+mod target_id;
 
 pub use arch::Arch;
 pub use capabilities::{AddressSpaces, Capabilities, Driver, Gpu, Scopes, StructorKernels};
 pub use compute_unit::ComputeUnit;
 pub use family::{ArchGroup, Description, Family};
 pub use limits::Limit;
+pub use target_id::{Modes, TargetId};
 
 /// A name that is not known, with what the user may have meant.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -2,15 +2,7 @@
 
 use std::{collections::HashMap, rc::Rc};
 
-use super::memory::SharedLayout;
-
-/// An instruction's place in its module. Only the executor knows what the number means.
-pub type Position = u32;
-
-pub trait SourceMap {
-    /// The function and the source lines of a position, innermost first.
-    fn describe(&self, position: Position) -> Vec<String>;
-}
+use super::{memory::SharedLayout, source::SourceMap};
 
 /// A device image that has been loaded.
 pub struct Module {

@@ -8,6 +8,7 @@ use super::{
     heap_use::HeapShortfall,
     kernel::Kernel,
     memory::{GlobalMemory, Owner, SharedMemory},
+    source::trace,
     status::Place,
 };
 use crate::{
@@ -108,7 +109,7 @@ impl Launch {
     pub fn site(&self, team: u64, warp: usize, place: Place, activity: &str) -> Site {
         let Kernel { name, source, .. } = &*self.request.kernel;
         let path = [&place.position].into_iter().chain(place.calls.iter().rev());
-        let trace = path.flat_map(|&position| source.describe(position)).collect();
+        let trace = trace(path.map(|&position| source.frames(position)));
         let (kernel, activity) = (name.clone(), activity.to_owned());
         Site { kernel, team, warp, lanes: place.lanes, activity, trace }
     }

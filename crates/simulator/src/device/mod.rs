@@ -21,6 +21,7 @@ mod ranges;
 mod schedule;
 mod scheduler;
 mod services;
+mod source;
 mod special;
 mod state;
 mod status;
@@ -31,11 +32,12 @@ pub use self::{
     atomicity::{Atomicity, Ordering, Scope},
     executor::{Executor, WarpState},
     heap_use::HeapShortfall,
-    kernel::{Kernel, Module, Position, SourceMap},
+    kernel::{Kernel, Module},
     launch::{Launch, Request},
     operands::{Addresses, Instruction},
     scheduler::{Device, Ending, Progress},
     services::Service,
+    source::{Frame, Position, SourceMap},
     special::Special,
     status::{Arrival, Place, Status, Wait},
     turn::Turn,

@@ -1,8 +1,8 @@
 //! How an executor describes an instruction and its addresses to the device.
 
 use super::{
-    kernel::Position,
     memory::{PRIVATE_WINDOW, SHARED_WINDOW, window},
+    source::Position,
 };
 use crate::lanes::{Mask, Row};
 

@@ -1,6 +1,6 @@
 //! Where a warp's lanes are, and what they wait for.
 
-use super::kernel::Position;
+use super::source::Position;
 use crate::lanes::Mask;
 
 /// How a warp stands between two turns.

@@ -7,6 +7,7 @@ use super::{
     atomicity::Atomicity,
     launch::Launch,
     races::{self, Level},
+    source::Position,
     state::{DeviceState, TeamContext, WarpContext},
     status::{Arrival, Place},
 };
@@ -32,7 +33,7 @@ pub struct Turn<'a> {
 impl Turn<'_> {
     /// Counts an instruction that is about to run, or returns false if the turn is over.
     #[inline]
-    pub fn issue(&mut self) -> bool {
+    pub fn issue(&mut self, _position: Position, _mask: Mask) -> bool {
         if self.launch.statistics.warp_instructions >= self.end {
             return false;
         }

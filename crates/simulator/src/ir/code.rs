@@ -7,7 +7,7 @@ use std::{cell::Cell, rc::Rc};
 
 use super::{plain::Location, unsupported::Unsupported};
 use crate::{
-    device::{Atomicity, Ordering, Position, Service, SourceMap, Special},
+    device::{Atomicity, Frame, Ordering, Position, Service, SourceMap, Special},
     lanes::Function,
 };
 
@@ -244,17 +244,17 @@ impl Code {
 }
 
 impl SourceMap for Code {
-    fn describe(&self, position: Position) -> Vec<String> {
-        let name = &self.routine_at(position).name;
+    fn frames(&self, position: Position) -> Vec<Frame> {
         let first = self.steps[position as usize].location.map(|at| &self.locations[at as usize]);
         let chain = std::iter::successors(first, |at| Some(&self.locations[at.inlined_at?]));
-        let mut lines: Vec<_> = (chain.filter(|at| at.line != 0))
-            .map(|at| format!("at {}:{}:{}", at.file, at.line, at.column))
-            .collect();
-        match lines.last_mut() {
-            Some(outermost) => *outermost += &format!(" in {name}"),
-            None => lines.push(format!("in {name}")),
-        }
-        lines
+        let mut frames = Vec::from_iter(chain.map(|at| Frame {
+            file: at.file.clone(),
+            line: at.line,
+            column: at.column,
+            ..Frame::default()
+        }));
+        let outermost = frames.pop().unwrap_or_default();
+        frames.push(Frame { function: self.routine_at(position).name.clone(), ..outermost });
+        frames
     }
 }

@@ -85,6 +85,7 @@ fn agent_info(agent: u64, which: u32) -> Info {
         12 => word(128),                            // queues
         14 => word(1024),                           // packets in a queue
         17 => word((agent == DEVICE_AGENT).into()), // kind of device
+        0xA000 => word(0x74a1),                     // the chip, which is odd unless it is an APU
         0xA002 => word(device().compute_units),
         0xA00A => word(device().threads_per_unit / device().warp_size),
         0xA011 => text("GPU-XX"),      // no UUID

@@ -17,8 +17,9 @@ pub use self::{
 };
 use super::{
     atomicity::{Atomicity, Scope},
-    kernel::{Kernel, Position},
+    kernel::Kernel,
     memory::{SHARED_WINDOW, window},
+    source::Position,
 };
 use crate::lanes::{Mask, lanes, low_bits};
 

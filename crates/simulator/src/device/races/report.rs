@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::shadow::Record;
 use crate::{
-    device::{atomicity::Scope, kernel::Kernel},
+    device::{atomicity::Scope, kernel::Kernel, source::trace},
     fault::{Fault, FaultKind, Site},
 };
 
@@ -30,7 +30,7 @@ impl Race {
             warp: self.warp,
             lanes: self.earlier.lanes,
             activity: format!("the earlier {earlier}"),
-            trace: self.kernel.source.describe(self.earlier.position),
+            trace: trace([self.kernel.source.frames(self.earlier.position)]),
         });
         fault
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::sync::ReleaseSequence;
 use crate::{
-    device::{atomicity::Scope, kernel::Position},
+    device::{atomicity::Scope, source::Position},
     lanes::Mask,
 };
 

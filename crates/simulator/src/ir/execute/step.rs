@@ -12,7 +12,7 @@ impl<'a> Stepper<'a> {
     pub fn run(mut self) -> Outcome {
         loop {
             let step = &self.code.steps[self.group.position as usize];
-            if step.counted && !self.turn.issue() {
+            if step.counted && !self.turn.issue(self.group.position, self.group.mask) {
                 break;
             }
             match self.execute(&step.op, step.counted) {
