@@ -22,6 +22,7 @@ pub struct ComputeUnit {
     #[serde(default)]
     pub reserved_in_image: bool,
     pub teams: u64,
+    pub barriers: Option<u64>,
 }
 
 impl ComputeUnit {

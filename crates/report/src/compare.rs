@@ -165,6 +165,8 @@ fn kernel_subject(architecture: &str, kernel: &Kernel) -> Subject {
     };
     let figures = footprint.figures().into_iter().chain([
         ("generic_mode", Some((kernel.mode == Mode::Generic).into())),
+        ("serial", Some(kernel.serial.is_some().into())),
+        ("hardware_barriers", needs.barriers),
         ("scalar_registers", needs.scalar_registers),
         ("spills", needs.spills),
         ("dynamic_stack", Some(needs.dynamic_stack.into())),

@@ -2,6 +2,7 @@
 //!
 //! This crate starts no process and prints nothing. Its caller supplies the disassembler.
 
+mod advice;
 pub mod bench;
 pub mod compare;
 mod document;

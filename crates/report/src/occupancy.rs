@@ -23,6 +23,8 @@ pub fn occupancy(family: Family, unit: &ComputeUnit, needs: &Resources) -> Occup
         if unit.reserved_in_image && needs.shared_bytes > 0 { 0 } else { unit.reserved_bytes };
     let shared_steps = needs.shared_bytes.saturating_add(reserved).div_ceil(unit.shared_step);
     let by_shared = (unit.shared_bytes / unit.shared_step).checked_div(shared_steps);
+    let by_barriers =
+        unit.barriers.zip(needs.barriers).and_then(|(all, used)| all.checked_div(used));
     let needs_slot = family.capabilities().one_warp_teams_take_a_slot || team_warps > 1;
     let by_size = whole_teams(unit.warps).min(if needs_slot { unit.teams } else { u64::MAX });
 
@@ -30,6 +32,7 @@ pub fn occupancy(family: Family, unit: &ComputeUnit, needs: &Resources) -> Occup
         (Some(by_registers), Limit::Registers),
         (by_scalars, Limit::ScalarRegisters),
         (by_shared, Limit::SharedMemory),
+        (by_barriers, Limit::Barriers),
     ]
     .into_iter()
     .filter_map(|(teams, limit)| Some((teams?, limit)))

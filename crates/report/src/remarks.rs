@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 pub use crate::model::Remark;
-use crate::{Image, RuntimeSymbol, RuntimeSymbolKind, names};
+use crate::{RuntimeSymbol, RuntimeSymbolKind, names};
 
 /// The variable in which the link stage leaves its notes, one a line.
 pub const SYMBOL: &str = "__devicertl_remarks";
@@ -98,41 +98,9 @@ pub(crate) fn shared_variables(text: &str) -> impl Iterator<Item = (&str, Runtim
     })
 }
 
-impl Remark {
-    fn line(&self) -> Option<u32> {
-        self.location.as_ref()?.rsplit(':').nth(1)?.parse().ok()
-    }
-}
-
-impl Image {
-    /// Gives each remark to its kernel where that is certain, and otherwise to the image.
-    pub fn add_remarks(&mut self, remarks: &[Remark]) {
-        let alone = self.kernels.len() == 1;
-        for remark in remarks {
-            let mut owners = self.kernels.iter_mut().filter(|kernel| match &remark.function {
-                _ if alone => true,
-                // Outlined regions are named after their kernel.
-                Some(function) => function
-                    .strip_prefix(&kernel.symbol)
-                    .is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_digit())),
-                None => kernel.line.is_some() && kernel.line == remark.line(),
-            });
-            let list = match (owners.next(), owners.next()) {
-                (Some(kernel), None) => &mut kernel.remarks,
-                _ => &mut self.remarks,
-            };
-            if !list.contains(remark) {
-                list.push(remark.clone());
-            }
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    pub use crate::model::Remark;
-    use crate::{Footprint, Kernel};
 
     const LOG: &str = "\
 a b.c:7:34: remark: Found thread data sharing on the GPU. [OMP112] [-Rpass-missed=openmp-opt]
@@ -152,22 +120,5 @@ k_l12_omp_outlined\ta.c:30:1: Transformed generic-mode kernel to SPMD-mode. [OMP
         );
         assert_eq!(remarks[1].message, "Could not move it: captured.");
         assert_eq!(parse(&format!("\u{feff}{}", LOG.replace('\n', "\r\n\r\n"))), remarks);
-    }
-
-    #[test]
-    fn a_remark_goes_to_its_kernel_only_when_that_is_certain() {
-        let kernel =
-            |line| Kernel { symbol: format!("k_l{line}"), line: Some(line), ..Kernel::default() };
-        let mut image = Image {
-            architecture: "gfx90a".into(),
-            footprint: Footprint::default(),
-            kernels: vec![kernel(1), kernel(7), kernel(12)],
-            remarks: Vec::new(),
-        };
-        image.add_remarks(&parse(LOG));
-        let ids = |remarks: &[Remark]| remarks.iter().map(|r| r.id.clone()).collect::<String>();
-        let by_kernel: Vec<_> = image.kernels.iter().map(|kernel| ids(&kernel.remarks)).collect();
-        assert_eq!(by_kernel, ["", "OMP112", "OMP120"]);
-        assert_eq!(ids(&image.remarks), "OMP113");
     }
 }

@@ -23,8 +23,8 @@ pub const COSTS: &[&str] = &[
     "failures",
     "seconds",
 ];
-/// Costs that vary from run to run, and so count only when named.
-const NOISY_COSTS: &[&str] = &["pass_seconds", "link_seconds"];
+/// Costs that count only when named: they vary from run to run, or older files do not have them.
+const OPTIONAL_COSTS: &[&str] = &["pass_seconds", "link_seconds", "serial", "hardware_barriers"];
 /// Figures that are better when higher. They too count only when named.
 const BENEFITS: &[&str] = &["occupancy", "packed", "vector", "exports"];
 
@@ -62,7 +62,7 @@ impl FromStr for Threshold {
 
 fn figure_named(name: &str) -> Result<&'static str, ThresholdError> {
     let given = name.trim().to_lowercase().replace('-', "_");
-    let figures = COSTS.iter().chain(NOISY_COSTS).chain(BENEFITS).copied();
+    let figures = COSTS.iter().chain(OPTIONAL_COSTS).chain(BENEFITS).copied();
     let nearest = figures.min_by_key(|figure| strsim::levenshtein(figure, &given));
     let nearest = nearest.expect("there are figures");
     if nearest == given { Ok(nearest) } else { Err(ThresholdError::Figure { given, nearest }) }

@@ -2,15 +2,16 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use driver::Observer;
-use report::{Document, render};
+use report::{Document, Kernel, Report, render};
 
 use crate::ui::Ui;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   devicertl report ./solver
+  devicertl report ./solver --kernel relax:12
   devicertl report ./solver --format html -o solver.html
   devicertl report target/devicertl --format json")]
 pub struct Args {
@@ -18,6 +19,12 @@ pub struct Args {
     file: PathBuf,
     #[arg(long, value_enum, ignore_case = true, default_value = "text")]
     format: Format,
+    /// Also show each kernel's code, its remarks and what is left of the runtime
+    #[arg(long)]
+    details: bool,
+    /// Only these kernels, with their details: a function, FUNCTION:LINE or a symbol
+    #[arg(long = "kernel", value_name = "NAME")]
+    kernels: Vec<String>,
     /// Write to this file, not to standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -51,8 +58,14 @@ pub fn run(args: Args, ui: &Ui) -> Result<ExitCode> {
         }
         report.images.iter_mut().for_each(|image| image.add_remarks(&remarks));
     }
+    keep_only(&args.kernels, &mut report).with_context(|| file.to_string())?;
+    let wants_details = args.details || !args.kernels.is_empty() || args.remarks.is_some();
     let content = match args.format {
-        Format::Text => render::text(&report),
+        Format::Text if wants_details || report.images.is_empty() => render::details(&report),
+        Format::Text => {
+            render::text(&report)
+                + "\n\n--details, or --kernel NAME, adds the code and the remarks."
+        }
         Format::Json => report.to_json(),
         Format::Html => render::html(&report),
     };
@@ -61,4 +74,25 @@ pub fn run(args: Args, ui: &Ui) -> Result<ExitCode> {
         None => ui.print(content),
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Leaves out the kernels that none of `names` means, unless there are no names.
+fn keep_only(names: &[String], report: &mut Report) -> Result<()> {
+    let is_called = |kernel: &Kernel, name: &String| {
+        let known = [&kernel.function, &kernel.label(), &kernel.symbol];
+        known.iter().any(|known| known.eq_ignore_ascii_case(name.trim()))
+    };
+    let all = || report.images.iter().flat_map(|image| &image.kernels);
+    if let Some(name) = names.iter().find(|name| !all().any(|kernel| is_called(kernel, name))) {
+        let labels = Vec::from_iter(all().map(Kernel::label));
+        let known = labels.iter().chain(all().map(|kernel| &kernel.function));
+        match targets::nearest(name, known.map(String::as_str)) {
+            Some(nearest) => bail!("it has no kernel `{name}`; did you mean {nearest:?}?"),
+            None => bail!("it has no kernel `{name}`; without --kernel, `report` lists them"),
+        }
+    }
+    for image in report.images.iter_mut().filter(|_| !names.is_empty()) {
+        image.kernels.retain(|kernel| names.iter().any(|name| is_called(kernel, name)));
+    }
+    Ok(())
 }

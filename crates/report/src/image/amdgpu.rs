@@ -74,6 +74,7 @@ impl NoteKernel {
             shared_bytes: self.shared_bytes.into(),
             stack_bytes: self.stack_bytes.into(),
             dynamic_stack: self.dynamic_stack,
+            barriers: None,
             warp_size: self.warp_size.into(),
             max_threads: Some(self.max_threads.into()),
         };

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SymbolFlags};
+use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SectionFlags, SymbolFlags};
 
 use super::{Elf, Metadata};
 use crate::{Fault, Resources};
@@ -14,6 +14,10 @@ const SIZED_FORMAT: u8 = 4;
 const MAX_THREADS: u8 = 0x05;
 const MIN_STACK_SIZE: u8 = 0x12;
 const REGISTER_COUNT: u8 = 0x2f;
+const BARRIER_COUNT: u8 = 0x4c;
+/// Before version 8 of the ABI, that count is in the flags of the kernel's section, from this bit on.
+const BARRIER_SHIFT: u32 = 20;
+const BARRIER_MASK: u64 = 0x7f;
 const UNKNOWN_STACK: u32 = u32::MAX;
 /// In a symbol's `st_other`.
 const KERNEL_FLAG: u8 = 0x10;
@@ -46,7 +50,14 @@ pub fn metadata(file: &Elf) -> Result<Metadata, Fault> {
         let stack = figure(MIN_STACK_SIZE).unwrap_or(0);
         let own = records_of(&format!(".nv.info.{name}"))?;
         let dimensions = own.iter().find(|(attribute, _)| *attribute == MAX_THREADS);
+        let recorded = own.iter().find(|(attribute, _)| *attribute == BARRIER_COUNT);
+        let flagged = match sections.get(&*format!(".text.{name}")).map(ObjectSection::flags) {
+            Some(SectionFlags::Elf { sh_flags }) => sh_flags >> BARRIER_SHIFT & BARRIER_MASK,
+            _ => 0,
+        };
+        let barriers = recorded.and_then(|(_, words)| words.first()).map_or(flagged, |&n| n.into());
         let resources = Resources {
+            barriers: Some(barriers),
             registers: registers.into(),
             shared_bytes: sections.get(&*format!(".nv.shared.{name}")).map_or(0, |s| s.size()),
             stack_bytes: if stack == UNKNOWN_STACK { 0 } else { stack.into() },
@@ -68,7 +79,7 @@ fn architecture(file: &Elf) -> String {
     format!("sm_{}", flags[usize::from(header.e_ident.abi_version >= 8)])
 }
 
-/// The sized records of a section, as attributes with their 32-bit words.
+/// The records of a section, as attributes with their 32-bit words.
 fn records(mut bytes: &[u8]) -> Result<Vec<(u8, Vec<u32>)>, Fault> {
     let mut records = Vec::new();
     while let Some((&[format, attribute, low, high], rest)) = bytes.split_first_chunk() {
@@ -79,6 +90,8 @@ fn records(mut bytes: &[u8]) -> Result<Vec<(u8, Vec<u32>)>, Fault> {
                 .ok_or_else(|| Fault::damaged("kernel metadata", "a record is cut short"))?;
             let words = value.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word));
             records.push((attribute, words.collect()));
+        } else {
+            records.push((attribute, vec![u16::from_le_bytes([low, high]).into()]));
         }
     }
     Ok(records)

@@ -1,45 +1,65 @@
-//! Counts the instructions in a disassembler's output.
+//! Reads and counts the instructions in a disassembler's output.
 
 use std::collections::HashMap;
 
 use object::{Object, ObjectSection};
 use targets::Family;
 
-use super::{Elf, symbols::Symbols};
+use super::{
+    Elf,
+    symbols::{Place, Symbols},
+};
 use crate::Instructions;
 
-/// Adds each instruction to its function, and returns how many there are in all.
-pub fn count(family: Family, listing: &str, file: &Elf, symbols: &mut Symbols) -> u64 {
-    match family {
-        Family::Amdgpu => count_amdgpu(listing, symbols),
-        Family::Nvptx => count_sass(listing, file, symbols),
-    }
+/// One instruction.
+pub struct Line<'a> {
+    pub place: Place,
+    /// The predicate that it runs under, such as `!P1`. Empty on AMDGPU.
+    pub guard: &'a str,
+    pub opcode: &'a str,
+    pub operands: &'a str,
 }
 
-/// Reads lines such as `<tab>s_add_u32 s4, s4, 0x269c // 000000001FB0: 8004FF04 0000269C`.
-fn count_amdgpu(listing: &str, symbols: &mut Symbols) -> u64 {
-    let lines = listing.lines().filter_map(|line| {
-        let (code, comment) = line.strip_prefix('\t')?.split_once("//")?;
-        let address = u64::from_str_radix(comment.split_once(':')?.0.trim(), 16).ok()?;
-        let (opcode, operands) = code.split_once(' ').unwrap_or((code, ""));
-        Some((address, opcode, operands.trim()))
-    });
-    let (mut total, mut program_counter) = (0, None);
-    for (address, opcode, operands) in lines {
-        // Code finds a symbol by adding a literal to the address that follows an `s_getpc`.
+/// The instructions in order of place, without padding.
+pub fn read<'a>(family: Family, listing: &'a str, file: &Elf) -> Vec<Line<'a>> {
+    let mut lines = match family {
+        Family::Amdgpu => listing.lines().filter_map(amdgpu_instruction).collect(),
+        Family::Nvptx => read_sass(listing, file),
+    };
+    lines.retain(|line| !matches!(line.opcode, "s_nop" | "s_code_end" | "NOP"));
+    lines.sort_by_key(|line| line.place);
+    lines
+}
+
+/// Adds each instruction to its function.
+pub fn count(family: Family, lines: &[Line], symbols: &mut Symbols) {
+    let mut program_counter = None;
+    for &Line { place, opcode, operands, .. } in lines {
+        // AMDGPU code finds a symbol by adding a literal to the address that follows an `s_getpc`.
         if matches!(opcode, "s_getpc_b64" | "s_get_pc_i64") {
-            program_counter = Some(address.wrapping_add(4));
+            program_counter = Some(place.1.wrapping_add(4));
         } else if opcode.starts_with("s_add")
             && let Some((base, offset)) = program_counter.take().zip(last_literal(operands))
         {
-            symbols.add_reference((0, address), (0, base.wrapping_add_signed(offset.into())));
+            symbols.add_reference(place, (0, base.wrapping_add_signed(offset.into())));
         }
-        if opcode.starts_with(char::is_alphabetic) && !matches!(opcode, "s_nop" | "s_code_end") {
-            total += 1;
-            symbols.add_instruction((0, address), classify_amdgpu(opcode, operands));
-        }
+        symbols.add_instruction(
+            place,
+            match family {
+                Family::Amdgpu => classify_amdgpu(opcode, operands),
+                Family::Nvptx => classify_sass(opcode, operands),
+            },
+        );
     }
-    total
+}
+
+/// Reads a line such as `<tab>s_add_u32 s4, s4, 0x269c // 000000001FB0: 8004FF04 0000269C`.
+fn amdgpu_instruction(line: &str) -> Option<Line<'_>> {
+    let (code, comment) = line.strip_prefix('\t')?.split_once("//")?;
+    let address = u64::from_str_radix(comment.split_once(':')?.0.trim(), 16).ok()?;
+    let (opcode, operands) = code.split_once(' ').unwrap_or((code, ""));
+    let line = Line { place: (0, address), guard: "", opcode, operands: operands.trim() };
+    opcode.starts_with(char::is_alphabetic).then_some(line)
 }
 
 fn last_literal(operands: &str) -> Option<i32> {
@@ -64,32 +84,30 @@ fn classify_amdgpu(opcode: &str, operands: &str) -> Instructions {
 }
 
 /// Reads lines such as `/*0120*/ @!P1 LDG.E.64 R4, desc[UR4][R2.64] ;` under `.section` lines.
-fn count_sass(listing: &str, file: &Elf, symbols: &mut Symbols) -> u64 {
+fn read_sass<'a>(listing: &'a str, file: &Elf) -> Vec<Line<'a>> {
     let sections: HashMap<_, _> = file
         .sections()
-        .filter_map(|section| Some((section.name().ok()?, section.index())))
+        .filter_map(|section| Some((section.name().ok()?, section.index().0)))
         .collect();
-    let (mut total, mut section) = (0, None);
+    let (mut lines, mut section) = (Vec::new(), 0);
     for line in listing.lines().map(str::trim_start) {
         if let Some(header) = line.strip_prefix(".section\t") {
-            section = header.split(',').next().and_then(|name| sections.get(name));
-        } else if let Some((offset, opcode, operands)) = sass_instruction(line)
-            && opcode != "NOP"
-        {
-            total += 1;
-            if let Some(section) = section {
-                symbols.add_instruction((section.0, offset), classify_sass(opcode, operands));
-            }
+            section =
+                header.split(',').next().and_then(|it| sections.get(it).copied()).unwrap_or(0);
+        } else {
+            lines.extend(sass_instruction(line, section));
         }
     }
-    total
+    lines
 }
 
-fn sass_instruction(line: &str) -> Option<(u64, &str, &str)> {
+fn sass_instruction(line: &str, section: usize) -> Option<Line<'_>> {
     let (offset, code) = line.strip_prefix("/*")?.split_once("*/")?;
     // A guard starts with `@`, and a brace opens a pair that is issued together.
     let opcode = code.split([' ', ';']).find(|word| word.starts_with(char::is_alphabetic))?;
-    Some((u64::from_str_radix(offset, 16).ok()?, opcode, code.split_once(opcode)?.1))
+    let (before, operands) = code.split_once(opcode)?;
+    let guard = before.split_once('@').unwrap_or_default().1.trim();
+    Some(Line { place: (section, u64::from_str_radix(offset, 16).ok()?), guard, opcode, operands })
 }
 
 fn classify_sass(opcode: &str, operands: &str) -> Instructions {
@@ -140,7 +158,7 @@ mod tests {
             ("/*0010*/ HFMA2.MMA R5, -RZ, RZ, 0, 2.38e-07 ;", [0, 0, 0]),
             ("/*0010*/ HADD2 R0, R0.H0_H0, R2.H0_H0 ;", [0, 0, 0]),
         ] {
-            let (_, opcode, operands) = sass_instruction(line).unwrap();
+            let Line { opcode, operands, .. } = sass_instruction(line, 0).unwrap();
             assert_eq!(kinds(classify_sass(opcode, operands)), expected, "{line}");
         }
     }

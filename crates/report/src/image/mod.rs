@@ -2,6 +2,7 @@
 
 mod amdgpu;
 mod cubin;
+mod first_thread;
 mod listing;
 mod symbols;
 
@@ -14,7 +15,7 @@ use targets::{ComputeUnit, Family};
 use self::symbols::{Kind, Symbols};
 use crate::{
     Fault, Footprint, Image, Instructions, Kernel, Mode, Resources, RuntimeSymbol,
-    RuntimeSymbolKind, names, occupancy::occupancy, remarks,
+    RuntimeSymbolKind, Serial, names, occupancy::occupancy, remarks,
 };
 
 pub(crate) type Elf<'a> = ElfFile64<'a, LittleEndian>;
@@ -59,10 +60,12 @@ pub fn measure_image(
         return Err(Fault::TooMany { what: "kernels", limit: MAX_KERNELS });
     }
     let mut symbols = Symbols::read(&file, family)?;
-    let instructions = disassemble(family, bytes)
-        .map(|text| listing::count(family, &text, &file, &mut symbols))
+    let text = disassemble(family, bytes)
         .map_err(|reason| notes.push(format!("{architecture} has no instruction counts: {reason}")))
         .ok();
+    let lines = listing::read(family, text.as_deref().unwrap_or_default(), &file);
+    listing::count(family, &lines, &mut symbols);
+    let (instructions, places) = (text.is_some().then_some(lines.len() as u64), symbols.places());
     let unit = ComputeUnit::of(&architecture);
     if unit.is_none() {
         notes.push(format!("{architecture} has no occupancy: its capacity is not known"));
@@ -74,6 +77,13 @@ pub fn measure_image(
     let describe = |(symbol, resources): (String, Resources)| {
         let mut kernel = kernel(symbol, resources, &symbols, instructions.is_some());
         kernel.occupancy = unit.map(|unit| occupancy(family, unit, &kernel.resources));
+        let works_alone = |&start| first_thread::works_alone(family, &lines, start);
+        if kernel.mode == Mode::GenericSpmd && places.get(&*kernel.symbol).is_some_and(works_alone)
+        {
+            kernel.serial = Some(Serial::without_region());
+        } else if kernel.mode != Mode::Bare && kernel.resources.max_threads == Some(1) {
+            kernel.serial = Some(Serial::in_teams_of_one());
+        }
         let own = shared.iter().filter(|(owner, _)| *owner == kernel.symbol);
         kernel.runtime_state.extend(own.map(|(_, variable)| variable.clone()));
         kernel.runtime_state.sort();

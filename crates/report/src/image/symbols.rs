@@ -120,6 +120,11 @@ impl<'a> Symbols<'a> {
         }
     }
 
+    /// Where each function and variable starts.
+    pub fn places(&self) -> HashMap<&'a str, Place> {
+        self.by_place.iter().map(|(&place, &id)| (self.list[id].name, place)).collect()
+    }
+
     /// The initial bytes of a variable.
     pub fn contents(&self, name: &str) -> Option<&'a [u8]> {
         self.list[*self.by_name.get(name)?].contents

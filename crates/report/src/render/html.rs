@@ -3,7 +3,7 @@
 use minijinja::{Value, context};
 use serde::Serialize;
 
-use super::tables;
+use super::{overview, tables};
 use crate::{Image, Kernel, Report, RuntimeModule, layout::fill, remarks::Remark};
 
 #[derive(Serialize)]
@@ -35,7 +35,14 @@ impl Chart {
 pub fn html(report: &Report) -> String {
     let images = report.images.iter().map(image_section);
     let sections: Vec<_> = images.chain(report.runtimes.iter().map(runtime_section)).collect();
-    let values = context! { source => report.source, notes => report.notes, sections };
+    let values = context! {
+        source => report.source,
+        notes => report.notes,
+        overview => overview::table(report),
+        order => overview::ORDER,
+        serial => overview::serial_kernels(report),
+        sections,
+    };
     fill(include_str!("../../templates/report.html"), values)
 }
 
@@ -69,7 +76,7 @@ fn image_section(image: &Image) -> Value {
         .then(|| context! { title => "The whole image", remarks => remarks(&image.remarks) });
     context! {
         title => image.architecture,
-        tables => [tables::resources(image), tables::code(image)],
+        tables => [tables::code(image)],
         charts,
         details => kernels.chain(whole).collect::<Vec<_>>(),
     }

@@ -10,36 +10,6 @@ use crate::{
 
 const LARGEST_FUNCTIONS: usize = 12;
 
-pub fn resources(image: &Image) -> Table {
-    let row = |kernel: &Kernel| {
-        let needs = kernel.resources;
-        vec![
-            kernel.label(),
-            kernel.mode.to_string(),
-            needs.registers.to_string(),
-            cell(needs.scalar_registers),
-            cell(needs.spills),
-            needs.shared_bytes.to_string(),
-            format!("{}{}", needs.stack_bytes, if needs.dynamic_stack { "+" } else { "" }),
-            cell(kernel.occupancy.map(occupancy)),
-        ]
-    };
-    Table {
-        header: vec![
-            "kernel",
-            "mode",
-            "registers",
-            "scalar",
-            "spills",
-            "shared B",
-            "stack B",
-            "occupancy",
-        ],
-        labels: 2,
-        rows: image.kernels.iter().map(row).collect(),
-    }
-}
-
 pub fn code(image: &Image) -> Table {
     let row = |kernel: &Kernel| {
         let counts = kernel.instructions;
@@ -50,10 +20,19 @@ pub fn code(image: &Image) -> Table {
             cell(counts.map(|counts| counts.packed)),
             cell(counts.map(|counts| counts.vector)),
             cell(counts.map(|counts| counts.stack)),
+            cell(kernel.resources.barriers),
         ]
     };
     Table {
-        header: vec!["kernel", "code B", "instructions", "packed", "vector", "stack accesses"],
+        header: vec![
+            "kernel",
+            "code B",
+            "instructions",
+            "packed",
+            "vector",
+            "stack accesses",
+            "barriers",
+        ],
         labels: 1,
         rows: image.kernels.iter().map(row).collect(),
     }

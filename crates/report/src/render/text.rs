@@ -1,6 +1,6 @@
 //! Reports and comparisons for a terminal.
 
-use super::tables;
+use super::{overview, tables};
 use crate::{
     Image, Report, RuntimeModule,
     compare::{Change, Comparison},
@@ -8,25 +8,52 @@ use crate::{
     remarks::Remark,
 };
 
+/// A program's kernels in one table, or what a runtime build holds.
 pub fn text(report: &Report) -> String {
-    let title = |part: &str| printable(&format!("{}: {part}", report.source));
     let mut paragraphs = Vec::new();
-    for image in &report.images {
-        paragraphs.push(title(&image.architecture));
-        paragraphs.extend(image_paragraphs(image));
+    if !report.images.is_empty() {
+        let architectures = Vec::from_iter(report.images.iter().map(|it| &*it.architecture));
+        paragraphs.push(title(report, &architectures.join(", ")));
+        paragraphs.extend(overview_paragraphs(report));
     }
     for module in &report.runtimes {
-        paragraphs.push(title(&module.triple));
+        paragraphs.push(title(report, &module.triple));
         paragraphs.extend(runtime_paragraphs(module));
     }
     paragraphs.join("\n\n")
 }
 
-fn image_paragraphs(image: &Image) -> Vec<String> {
-    if image.kernels.is_empty() {
+/// The same, and then each kernel's code, remarks and leftovers of the runtime.
+pub fn details(report: &Report) -> String {
+    let mut paragraphs = vec![text(report)];
+    for image in report.images.iter().filter(|image| !image.kernels.is_empty()) {
+        paragraphs.push(title(report, &format!("{} in detail", image.architecture)));
+        paragraphs.extend(image_paragraphs(image));
+    }
+    paragraphs.join("\n\n")
+}
+
+fn title(report: &Report, part: &str) -> String {
+    printable(&format!("{}: {part}", report.source))
+}
+
+fn overview_paragraphs(report: &Report) -> Vec<String> {
+    let table = overview::table(report);
+    if table.rows.is_empty() {
         return vec!["The image has no kernel.".to_owned()];
     }
-    let mut paragraphs = vec![tables::resources(image).markdown(), tables::code(image).markdown()];
+    let mut paragraphs = vec![table.markdown()];
+    let serial = overview::serial_kernels(report);
+    if !serial.is_empty() {
+        let lines = serial.into_iter().flat_map(|[why, hint]| [why, format!("  hint: {hint}")]);
+        paragraphs.push(list("Serial, working on one thread of each team", lines));
+    }
+    paragraphs.extend((table.rows.len() > 1).then(|| overview::ORDER.to_owned()));
+    paragraphs
+}
+
+fn image_paragraphs(image: &Image) -> Vec<String> {
+    let mut paragraphs = vec![tables::code(image).markdown()];
     for kernel in &image.kernels {
         let mut lines = tables::runtime_state(kernel);
         if lines.is_empty() {

@@ -70,6 +70,7 @@ fn remarks_travel_with_the_program() {
     let project = Project::new();
     let build = project.cc("gfx90a", &[]).arg(kernel("state_machine.c")).arg("-lm");
     assert!(!stderr(&build.assert().success()).contains("[OMP"));
-    let report = devicertl().arg("report").arg(project.path("a.out")).assert().success();
+    let report =
+        devicertl().args(["report", "--details"]).arg(project.path("a.out")).assert().success();
     assert!(String::from_utf8_lossy(&report.get_output().stdout).contains("OMP1"));
 }

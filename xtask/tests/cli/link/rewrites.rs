@@ -85,8 +85,11 @@ fn copyprivate_has_no_limit_once_the_size_is_known() {
 fn cc_and_report_say_why_a_rewrite_does_not_apply() {
     let project = Project::new();
     let build = project.cc("gfx90a", &[]).arg(fixture("schedules.c")).arg("-lm").assert().success();
-    let report =
-        crate::support::devicertl().arg("report").arg(project.path("a.out")).assert().success();
+    let report = crate::support::devicertl()
+        .args(["report", "--details"])
+        .arg(project.path("a.out"))
+        .assert()
+        .success();
     let reason = r"single-pass-distribute, explicit_small_chunks:\d+, the loop has a dist_schedule";
     let said = stderr(&build);
     assert!(regex_lite::Regex::new(reason).unwrap().is_match(&said), "{said}");

@@ -1,5 +1,6 @@
 //! `report` and `compare`, on programs that stock clang links.
 
+mod advice;
 mod bad_input;
 mod compare;
 mod occupancy;

@@ -30,7 +30,7 @@ fn a_stored_report_reads_the_same_however_it_was_saved() {
     for bytes in [clean.into_bytes(), windows.into_bytes(), wide] {
         fs::write(&file, bytes).unwrap();
         assert_data_eq!(
-            stdout(devicertl().arg("report").arg(file.path())),
+            stdout(devicertl().args(["report", "--details"]).arg(file.path())),
             expected("report-1.txt")
         );
     }
@@ -65,5 +65,5 @@ fn names_stay_text_in_pages_charts_and_terminals() {
             assert!(!page.contains(forbidden), "{forbidden}");
         }
     }
-    assert!(!(report::render::text(&report) + &bench::tables(&results)).contains('\u{1b}'));
+    assert!(!(report::render::details(&report) + &bench::tables(&results)).contains('\u{1b}'));
 }

@@ -1,8 +1,12 @@
 //! A report's content, which is also its JSON form.
 
+mod runtime;
+
 use std::{fmt, path::Path};
 
 use serde::{Deserialize, Serialize};
+
+pub use self::runtime::*;
 
 /// The figures of one program, device image or runtime build.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,6 +65,8 @@ pub struct Kernel {
     /// The source line of the target region.
     pub line: Option<u32>,
     pub mode: Mode,
+    /// Present if it is known that only one thread of each team works.
+    pub serial: Option<Serial>,
     #[serde(flatten)]
     pub resources: Resources,
     pub occupancy: Option<Occupancy>,
@@ -81,6 +87,13 @@ impl Kernel {
     }
 }
 
+/// Why one thread of each team does all of a kernel's work, and what to do about it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Serial {
+    pub reason: String,
+    pub hint: String,
+}
+
 /// What the code generator says that a kernel needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Resources {
@@ -93,6 +106,8 @@ pub struct Resources {
     pub stack_bytes: u64,
     /// Recursion or an indirect call needs an unknown amount beyond `stack_bytes`.
     pub dynamic_stack: bool,
+    /// NVIDIA only: the hardware barriers that a team takes, which is its highest id plus one.
+    pub barriers: Option<u64>,
     pub warp_size: u64,
     pub max_threads: Option<u64>,
 }
@@ -164,6 +179,7 @@ pub enum Limit {
     Registers,
     ScalarRegisters,
     SharedMemory,
+    Barriers,
     TeamSize,
 }
 
@@ -173,6 +189,7 @@ impl fmt::Display for Limit {
             Self::Registers => "registers",
             Self::ScalarRegisters => "scalar registers",
             Self::SharedMemory => "shared memory",
+            Self::Barriers => "barriers",
             Self::TeamSize => "team size",
         })
     }
@@ -190,74 +207,4 @@ pub struct Remark {
     pub location: Option<String>,
     pub message: String,
     pub hint: String,
-}
-
-/// A function or variable of the runtime that optimization did not remove.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct RuntimeSymbol {
-    pub kind: RuntimeSymbolKind,
-    pub name: String,
-    pub bytes: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum RuntimeSymbolKind {
-    Shared,
-    Global,
-    Function,
-    /// Supplied by the GPU's driver, such as NVIDIA's `malloc`.
-    Import,
-}
-
-impl fmt::Display for RuntimeSymbol {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { name, bytes, kind } = self;
-        match kind {
-            RuntimeSymbolKind::Shared => write!(formatter, "{name} ({bytes} B of shared memory)"),
-            RuntimeSymbolKind::Global => write!(formatter, "{name} ({bytes} B of global memory)"),
-            RuntimeSymbolKind::Function => write!(formatter, "{name} ({bytes} B of code)"),
-            RuntimeSymbolKind::Import => write!(formatter, "{name} (from the driver)"),
-        }
-    }
-}
-
-/// One target of a runtime build.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct RuntimeModule {
-    pub triple: String,
-    pub bitcode_bytes: u64,
-    pub functions: Vec<RuntimeFunction>,
-    pub variables: Vec<RuntimeSymbol>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct RuntimeFunction {
-    pub name: String,
-    pub exported: bool,
-    /// IR instructions.
-    pub instructions: u64,
-    /// Those among them that make or store a vector.
-    pub vector_instructions: u64,
-}
-
-impl RuntimeModule {
-    /// The module's headline figures, under the names that `compare` uses.
-    pub fn totals(&self) -> [(&'static str, u64); 6] {
-        let sum = |count: fn(&RuntimeFunction) -> u64| {
-            self.functions.iter().map(count).fold(0, u64::saturating_add)
-        };
-        let bytes = |kind| {
-            let variables = self.variables.iter().filter(|variable| variable.kind == kind);
-            variables.map(|variable| variable.bytes).fold(0, u64::saturating_add)
-        };
-        [
-            ("bitcode_bytes", self.bitcode_bytes),
-            ("exports", sum(|function| function.exported.into())),
-            ("instructions", sum(|function| function.instructions)),
-            ("vector", sum(|function| function.vector_instructions)),
-            ("shared_bytes", bytes(RuntimeSymbolKind::Shared)),
-            ("global_bytes", bytes(RuntimeSymbolKind::Global)),
-        ]
-    }
 }
