@@ -26,12 +26,7 @@ fn main() {
                 .arg(format!("examples/kernels/{kernel}.c"))
                 .assert()
                 .success();
-            let options = Options {
-                arch: Arch::parse(arch).unwrap(),
-                seed: None,
-                check_races,
-                budget: u64::MAX,
-            };
+            let options = Options { check_races, ..Options::new(Arch::parse(arch).unwrap()) };
             for size in [size, 10 * size] {
                 let (count, seconds, megabytes) = measure(&program, size, &options);
                 let rate = count as f64 / seconds / 1e6;

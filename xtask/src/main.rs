@@ -3,6 +3,7 @@
 mod cli;
 mod commands;
 mod options;
+mod simulation;
 mod ui;
 
 use std::process::ExitCode;

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::{
     Document, Footprint, Kernel, Mode, Report, Timings,
     bench::{Counts, Results},
-    stored,
+    profile, stored,
     threshold::{self, Threshold},
 };
 
@@ -142,6 +142,9 @@ fn subjects(document: &Document) -> Vec<Subject> {
         Document::Report(report) => report_subjects(report),
         Document::Timings(timings) => timing_subjects(timings),
         Document::Bench(results) => bench_subjects(results),
+        Document::Statistics(run) => (profile::figures::of(run).into_iter())
+            .map(|it| Subject { group: it.group, name: it.name, figures: it.values })
+            .collect(),
     }
 }
 

@@ -1,11 +1,15 @@
 //! The JSON files that devicertl writes.
 
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::{
+    Deserialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
+use statistics::Statistics;
 
 use crate::{
     Fault, Report,
     bench::Results,
-    stored::{BENCH, REPORT, TIMINGS, VERSION, to_json},
+    stored::{BENCH, REPORT, STATISTICS, TIMINGS, VERSION, to_json},
 };
 
 /// Anything that can be compared with another of its kind.
@@ -14,6 +18,7 @@ pub enum Document {
     Report(Report),
     Timings(Timings),
     Bench(Results),
+    Statistics(Statistics),
 }
 
 /// What `compare` needs of the file that `--timings` writes.
@@ -43,11 +48,14 @@ impl Document {
         struct Header {
             format: Option<String>,
             version: Option<serde_json::Value>,
+            kernels: Option<IgnoredAny>,
         }
         let header: Header = parse(text)?;
         let mut known = [REPORT, BENCH, TIMINGS].into_iter();
         let format = known.find(|name| header.format.as_deref() == Some(name));
-        let format = format.ok_or(Fault::Foreign)?;
+        // The file of `--stats-json` names no format.
+        let is_statistics = header.format.is_none() && header.kernels.is_some();
+        let format = format.or(is_statistics.then_some(STATISTICS)).ok_or(Fault::Foreign)?;
         match header.version.and_then(|version| version.as_u64()) {
             None => Err(Fault::damaged("JSON", "it has no version number")),
             Some(found) if found > VERSION => {
@@ -55,6 +63,7 @@ impl Document {
             }
             Some(_) if format == REPORT => parse(text).map(Self::Report),
             Some(_) if format == BENCH => parse(text).map(Self::Bench),
+            Some(_) if format == STATISTICS => parse(text).map(Self::Statistics),
             Some(_) => parse(text).map(Self::Timings),
         }
     }
@@ -66,6 +75,10 @@ impl Document {
             Self::Report(_) => "a program",
             Self::Timings(_) => "a list of timings",
             Self::Bench(_) => "a benchmark run",
+            Self::Statistics(run) if run.kernels.iter().any(|it| it.machine.is_some()) => {
+                "a simulated run of machine code"
+            }
+            Self::Statistics(_) => "a simulated run",
         }
     }
 }

@@ -14,6 +14,7 @@ mod model;
 mod names;
 mod occupancy;
 pub mod offload;
+pub mod profile;
 pub mod remarks;
 pub mod render;
 mod runtime;

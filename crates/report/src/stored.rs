@@ -6,6 +6,7 @@ pub(crate) const VERSION: u64 = 1;
 pub(crate) const REPORT: &str = "devicertl-report";
 pub(crate) const BENCH: &str = "devicertl-bench";
 pub(crate) const COMPARISON: &str = "devicertl-comparison";
+pub(crate) const STATISTICS: &str = "devicertl-statistics";
 pub(crate) const TIMINGS: &str = "devicertl-timings";
 
 pub(crate) fn to_json(format: &str, content: impl Serialize) -> String {

@@ -20,13 +20,25 @@ pub const COSTS: &[&str] = &[
     "shuffles",
     "atomics",
     "fences",
+    "launches",
+    "global_accesses",
+    "shared_accesses",
+    "private_accesses",
+    "runtime_instructions",
+    "float_operations",
+    "global_requests",
+    "global_sectors",
+    "bank_conflicts",
+    "bytes_to_device",
+    "bytes_from_device",
+    "unchanged_bytes",
     "failures",
     "seconds",
 ];
 /// Costs that count only when named: they vary from run to run, or older files do not have them.
 const OPTIONAL_COSTS: &[&str] = &["pass_seconds", "link_seconds", "serial", "hardware_barriers"];
 /// Figures that are better when higher. They too count only when named.
-const BENEFITS: &[&str] = &["occupancy", "packed", "vector", "exports"];
+const BENEFITS: &[&str] = &["occupancy", "packed", "vector", "exports", "active_lanes"];
 
 /// `[FIGURE=]AMOUNT[%]`.
 #[derive(Clone, Debug, PartialEq)]

@@ -11,12 +11,14 @@ mod fault;
 mod host;
 mod ir;
 mod lanes;
+mod meter;
 mod options;
 #[path = "../stand-in/src/protocol.rs"]
 mod protocol;
-mod statistics;
 #[path = "../stand-in/src/wire.rs"]
 mod wire;
+
+pub use statistics::{KernelStatistics, MachineCounts, Statistics};
 
 pub use crate::{
     device::HeapShortfall,
@@ -24,7 +26,7 @@ pub use crate::{
     fault::{Fault, FaultKind, Site},
     host::{Run, run},
     ir::{EMBED_FLAGS, EMBED_LINK_FLAGS, LoadError, Unsupported, embedded_ir},
-    options::Options,
+    meter::{Activity, Meter},
+    options::{MAX_DEVICES, Options},
     protocol::FAULT_STATUS,
-    statistics::{KernelStatistics, Statistics},
 };

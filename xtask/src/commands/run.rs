@@ -16,10 +16,10 @@ use driver::{
     process::exit_code,
     toolchain,
 };
-use simulator::{FAULT_STATUS, KernelStatistics, Options, Run, Statistics};
+use simulator::{FAULT_STATUS, Run};
 use targets::Arch;
 
-use crate::ui::Ui;
+use crate::{simulation::SimulationArgs, ui::Ui};
 
 const EXAMPLES: &str = "\
 The exit status is the program's, or 70 if the simulator stopped it.
@@ -41,21 +41,8 @@ pub struct Args {
     /// More flags for the compiler, after -O2, split as a shell would
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
     cflags: Vec<String>,
-    /// Let warps take turns in a random order that this number repeats
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// Stop at the first data race
-    #[arg(long)]
-    check_races: bool,
-    /// Show what each kernel executed, on standard error
-    #[arg(long)]
-    stats: bool,
-    /// Write what each kernel executed as JSON
-    #[arg(long, value_name = "FILE")]
-    stats_json: Option<PathBuf>,
-    /// Stop a launch after this many warp instructions
-    #[arg(long, value_name = "N", default_value_t = 2_000_000_000)]
-    budget: u64,
+    #[command(flatten)]
+    simulation: SimulationArgs,
     /// A C, C++ or Fortran source, or a program
     #[arg(value_name = "SOURCE|PROGRAM")]
     input: PathBuf,
@@ -79,17 +66,10 @@ pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
 
     let mut command = Command::new(program);
     command.args(&args.arguments);
-    let Args { arch, seed, check_races, budget, .. } = args;
-    let Run { result, statistics, heap_shortfalls } =
-        simulator::run(command, &Options { arch, seed, check_races, budget })?;
+    let options = args.simulation.options(args.arch)?;
+    let Run { result, statistics, heap_shortfalls } = simulator::run(command, &options)?;
     heap_shortfalls.iter().for_each(|shortfall| ui.warn(shortfall));
-    if args.stats {
-        show(&statistics, ui);
-    }
-    if let Some(path) = &args.stats_json {
-        let json = serde_json::to_string_pretty(&statistics).context("cannot encode the counts")?;
-        driver::write_whole(path, json + "\n")?;
-    }
+    args.simulation.show(&input.to_string_lossy(), &statistics, ui)?;
     Ok(match result {
         Ok(status) => {
             status.signal().inspect(|_| ui.warn(format_args!("the program ended by {status}")));
@@ -121,17 +101,4 @@ fn compile(args: &Args, language: Language, folder: &Path, ui: &Ui) -> anyhow::R
     let program = folder.join("program");
     compiler.keeping_ir().build(slice::from_ref(&args.input), &flags, &program, observer)?;
     Ok(program)
-}
-
-fn show(statistics: &Statistics, ui: &Ui) {
-    if ui.is_json() {
-        return ui.event("statistics", statistics);
-    }
-    for kernel @ KernelStatistics { name, .. } in &statistics.kernels {
-        let lines = kernel.counts().map(|(what, count)| format!("\n{count:>12} {what}"));
-        ui.status(
-            "Simulated",
-            format_args!("{name} on {}{}", statistics.architecture, lines.concat()),
-        );
-    }
 }

@@ -31,8 +31,9 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("measure", &["driver", "report", "simulator", "targets"]),
     ("difftest", &["driver", "simulator", "targets", "llvm"]),
     ("driver", &["pipeline-config", "rewrite", "targets", "llvm", "abi"]),
-    ("report", &["targets", "llvm", "abi"]),
-    ("simulator", &["targets", "llvm", "abi"]),
+    ("report", &["statistics", "targets", "llvm", "abi"]),
+    ("simulator", &["statistics", "targets", "llvm", "abi"]),
+    ("statistics", &[]),
     ("pipeline-config", &["rewrite", "targets"]),
     ("rewrite", &["targets", "llvm", "abi"]),
     ("targets", &[]),
@@ -51,7 +52,7 @@ const FOUNDATIONS: &[(&str, &str, &[&str])] = &[
     (
         "crates/simulator",
         "device",
-        &["arithmetic", "error", "fault", "lanes", "options", "protocol", "statistics"],
+        &["arithmetic", "error", "fault", "lanes", "options", "protocol"],
     ),
     ("crates/rewrite", "analysis", &[]),
 ];

@@ -19,7 +19,7 @@ pub fn counts(program: &Path, arch: Arch, size: u32) -> Result<Counts> {
     let (log, mut command) = (tempfile::NamedTempFile::new()?, Command::new(program));
     let stream = || log.as_file().try_clone();
     command.arg(size.to_string()).stdin(Stdio::null()).stdout(stream()?).stderr(stream()?);
-    let options = Options { arch, seed: None, check_races: false, budget: BUDGET };
+    let options = Options { budget: BUDGET, ..Options::new(arch) };
     let Run { result, statistics, .. } = simulator::run(command, &options)?;
     let (status, kernels) = (result?, statistics.kernels);
     if !status.success() {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use statistics::KernelStatistics;
 use targets::Gpu;
 
 use super::{
@@ -11,10 +12,7 @@ use super::{
     source::trace,
     status::Place,
 };
-use crate::{
-    fault::{Fault, FaultKind, Outcome, Site},
-    statistics::KernelStatistics,
-};
+use crate::fault::{Fault, FaultKind, Outcome, Site};
 
 const MAX_THREADS: u64 = 1024;
 const MAX_TEAMS_PER_UNIT: u32 = 32;

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, io, mem, rc::Rc, time::Duration};
 
+use statistics::KernelStatistics;
 use targets::Gpu;
 
 use super::{
@@ -21,7 +22,6 @@ use crate::{
     fault::{Fault, FaultKind, Outcome},
     lanes::lanes,
     options::Options,
-    statistics::KernelStatistics,
 };
 
 /// Why [`Device::run`] returned.

@@ -1,5 +1,6 @@
 //! The device's side of the program: starts it, and serves its drivers.
 
+mod drivers;
 mod requests;
 mod server;
 mod session;

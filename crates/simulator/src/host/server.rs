@@ -8,6 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use statistics::{KernelStatistics, Statistics};
 use targets::Arch;
 
 use super::requests::{Answer, Context};
@@ -16,7 +17,6 @@ use crate::{
     error::Error,
     options::Options,
     protocol::{Reply, Request},
-    statistics::{KernelStatistics, Statistics},
     wire,
 };
 
@@ -108,7 +108,13 @@ impl Server {
 
     pub fn statistics(&self) -> Statistics {
         let kernels = self.totals.values().cloned().collect();
-        Statistics { version: Statistics::VERSION, architecture: self.arch.to_string(), kernels }
+        Statistics {
+            version: Statistics::VERSION,
+            architecture: self.arch.to_string(),
+            warp_size: self.arch.wave_size,
+            traffic: None,
+            kernels,
+        }
     }
 
     fn serve_until_error(&mut self) -> Result<(), Error> {

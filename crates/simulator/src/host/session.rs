@@ -1,13 +1,10 @@
 //! Starts a program with the stand-in drivers, and serves it until it ends.
 
 use std::{
-    env, fs, io,
     os::unix::{
-        self,
         net::{UnixListener, UnixStream},
         process::ExitStatusExt,
     },
-    path::Path,
     process::{Command, ExitStatus},
     sync::{
         Arc,
@@ -16,13 +13,15 @@ use std::{
     thread,
 };
 
-use super::server::{Event, Server};
-use crate::{
-    device::HeapShortfall, error::Error, options::Options, protocol::SOCKET_VARIABLE,
-    statistics::Statistics, wire,
-};
+use statistics::Statistics;
 
-const STAND_IN: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/stand-in.so"));
+use super::{
+    drivers,
+    server::{Event, Server},
+};
+use crate::{
+    device::HeapShortfall, error::Error, options::Options, protocol::SOCKET_VARIABLE, wire,
+};
 
 /// How a program's run went.
 pub struct Run {
@@ -38,7 +37,7 @@ pub fn run(mut command: Command, options: &Options) -> Result<Run, Error> {
     let folder = tempfile::Builder::new().prefix("devicertl-").tempdir().map_err(Error::Setup)?;
     let socket = folder.path().join("socket");
     let listener = UnixListener::bind(&socket).map_err(Error::Setup)?;
-    install_drivers(folder.path(), &mut command).map_err(Error::Setup)?;
+    drivers::install(folder.path(), &mut command).map_err(Error::Setup)?;
     command
         .env(SOCKET_VARIABLE, &socket)
         .env("OMP_TARGET_OFFLOAD", "MANDATORY")
@@ -73,15 +72,6 @@ pub fn run(mut command: Command, options: &Options) -> Result<Run, Error> {
     // A connection that says nothing ends the listener.
     _ = UnixStream::connect(socket);
     Ok(Run { result, statistics, heap_shortfalls: server.heap_shortfalls() })
-}
-
-fn install_drivers(folder: &Path, command: &mut Command) -> io::Result<()> {
-    fs::write(folder.join("libcuda.so"), STAND_IN)?;
-    unix::fs::symlink("libcuda.so", folder.join("libhsa-runtime64.so"))?;
-    let inherited = env::var_os("LD_LIBRARY_PATH").filter(|paths| !paths.is_empty());
-    let paths = [folder.to_owned()].into_iter().chain(inherited.iter().flat_map(env::split_paths));
-    command.env("LD_LIBRARY_PATH", env::join_paths(paths).map_err(io::Error::other)?);
-    Ok(())
 }
 
 /// Gives each connection a thread that passes its requests on.

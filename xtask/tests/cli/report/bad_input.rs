@@ -113,7 +113,7 @@ fn show(document: Document) {
     match document {
         Document::Report(report) => _ = (render::text(&report), render::html(&report)),
         Document::Bench(results) => _ = (bench::tables(&results), bench::chart(&results)),
-        Document::Timings(_) => {}
+        Document::Timings(_) | Document::Statistics(_) => {}
     }
 }
 
