@@ -7,6 +7,9 @@ use crate::call::calls;
 /// How the names of the entry points start.
 pub const PREFIXES: [&str; 2] = ["__kmpc_", "omp_"];
 
+/// Ours: the `!annotation` of the runtime's instructions, by which a profile knows them once inlined.
+pub const RUNTIME_ANNOTATION: &str = "runtime";
+
 pub const TARGET_DEINIT: &str = "__kmpc_target_deinit";
 pub const GLOBAL_THREAD_NUM: &str = "__kmpc_global_thread_num";
 pub const HARDWARE_THREAD_ID: &str = "__kmpc_get_hardware_thread_id_in_block";

@@ -160,6 +160,7 @@ impl Job for Export {
                 runtime.adopt_extensions(&context.declaration(&entry.origin, text)?);
             }
         }
+        runtime.edit(|editor| editor.annotate_all(abi::entry::RUNTIME_ANNOTATION));
         let mut outcome = step.finish(&context, &runtime, settings, Stage::Export)?;
         verify::refuse(verify::runtime(&context, &runtime, step.family, &list, settings)?)?;
         for symbol in runtime.symbols() {

@@ -19,6 +19,7 @@ mod handles;
 mod instruction;
 mod metadata;
 mod module;
+mod provenance;
 mod relocate;
 mod split;
 mod types;
