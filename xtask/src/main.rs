@@ -3,15 +3,22 @@
 mod cli;
 mod commands;
 mod options;
+mod progress;
 mod simulation;
 mod ui;
 
-use std::process::ExitCode;
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
 
+use anyhow::Context;
 use clap::{CommandFactory, Parser};
+use driver::interrupt::Guard;
 
 use crate::{
     cli::{Cli, Command},
+    options::OutputArgs,
     ui::Ui,
 };
 
@@ -20,12 +27,21 @@ fn main() -> ExitCode {
     if let Some(role) = driver::link::hook::Role::of(program.as_ref()) {
         return commands::hook::main(role);
     }
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(answer) => {
+            let ui = Ui::new(OutputArgs::default());
+            ui.note_write(answer.print().and_then(|()| io::stdout().flush()));
+            return ui.finish(Ok(ExitCode::from(answer.exit_code() as u8)));
+        }
+    };
     let ui = Ui::new(cli.output);
-    dispatch(cli.command, &ui).unwrap_or_else(|error| {
-        ui.error(&error);
-        ExitCode::FAILURE
-    })
+    // A worker's files and its end are its parent's business.
+    let is_worker = matches!(cli.command, Command::Worker);
+    match (!is_worker).then(Guard::install).transpose() {
+        Ok(_guard) => ui.finish(dispatch(cli.command, &ui)),
+        Err(cause) => ui.finish(Err(cause).context("cannot watch for signals")),
+    }
 }
 
 fn dispatch(command: Command, ui: &Ui) -> anyhow::Result<ExitCode> {

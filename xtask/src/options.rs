@@ -1,8 +1,11 @@
 //! The options that several commands share.
 
-use std::path::PathBuf;
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
-use driver::link::hook::Hook;
+use driver::{Observer, RuntimeDir, link::hook::Hook};
 use pipeline_config::Plan;
 
 /// How much to say, and in what form.
@@ -46,6 +49,10 @@ pub struct PipelineArgs {
 }
 
 impl PipelineArgs {
+    pub fn is_empty(&self) -> bool {
+        self.pipeline.is_none() && self.overrides.is_empty()
+    }
+
     pub fn plan(&self) -> Result<Plan, pipeline_config::Error> {
         Plan::load(self.pipeline.as_deref(), &self.overrides)
     }
@@ -56,5 +63,30 @@ impl PipelineArgs {
         self.plan()?;
         let pipeline = self.pipeline.as_deref().map(driver::absolute).transpose()?;
         Ok(Hook { pipeline, overrides: self.overrides.clone(), ..Hook::default() })
+    }
+}
+
+/// The folder that `--runtime` gives, or else `DEVICERTL_RUNTIME`.
+pub fn chosen_runtime(option: Option<&Path>) -> Option<PathBuf> {
+    let variable = || env::var_os("DEVICERTL_RUNTIME").filter(|value| !value.is_empty());
+    option.map(Path::to_owned).or_else(|| variable().map(Into::into))
+}
+
+/// The option of every command that uses a runtime which is already built.
+#[derive(clap::Args)]
+pub struct RuntimeArgs {
+    /// The runtime's folder [default: $DEVICERTL_RUNTIME, or else target/devicertl]
+    #[arg(long, value_name = "DIR")]
+    runtime: Option<PathBuf>,
+}
+
+impl RuntimeArgs {
+    pub fn folder(&self, observer: Observer<'_>) -> driver::Result<RuntimeDir> {
+        let chosen = chosen_runtime(self.runtime.as_deref());
+        let folder = RuntimeDir::or_default(chosen.as_deref())?;
+        if chosen.is_none() {
+            folder.mention_if_stale(observer);
+        }
+        Ok(folder)
     }
 }

@@ -1,6 +1,12 @@
 //! Everything that the commands say: styled on a terminal, plain off one, or JSON for scripts.
 
-use std::{fmt::Display, io::Write, time::Duration};
+use std::{
+    fmt::Display,
+    io::{self, ErrorKind, Write},
+    process::ExitCode,
+    sync::OnceLock,
+    time::Duration,
+};
 
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -18,6 +24,8 @@ const ERROR: Style = AnsiColor::Red.on_default().bold();
 pub struct Ui {
     options: OutputArgs,
     spinners: MultiProgress,
+    /// The first failure of standard output.
+    lost_output: OnceLock<io::Error>,
 }
 
 impl Ui {
@@ -26,7 +34,32 @@ impl Ui {
             MessageFormat::Human => ProgressDrawTarget::stderr(),
             MessageFormat::Json => ProgressDrawTarget::hidden(),
         };
-        Self { options, spinners: MultiProgress::with_draw_target(target) }
+        Self {
+            options,
+            spinners: MultiProgress::with_draw_target(target),
+            lost_output: OnceLock::new(),
+        }
+    }
+
+    /// Shows a command's error, and fails one whose output did not arrive.
+    pub fn finish(&self, outcome: anyhow::Result<ExitCode>) -> ExitCode {
+        let status = outcome.unwrap_or_else(|error| {
+            self.error(&error);
+            ExitCode::FAILURE
+        });
+        let Some(cause) = self.lost_output.get() else { return status };
+        let message = format!("cannot write to standard output: {cause}");
+        _ = writeln!(anstream::stderr(), "{ERROR}error{ERROR:#}: {message}");
+        ExitCode::FAILURE
+    }
+
+    /// Takes the outcome of a write to standard output.
+    pub fn note_write(&self, outcome: io::Result<()>) {
+        // A reader that has left, such as `head`, is no failure of ours.
+        let failure = outcome.err().filter(|error| error.kind() != ErrorKind::BrokenPipe);
+        if let Some(error) = failure {
+            _ = self.lost_output.set(error);
+        }
     }
 
     pub fn is_verbose(&self) -> bool {
@@ -61,8 +94,13 @@ impl Ui {
 
     /// What the command was asked for, on standard output, followed by a newline.
     pub fn print(&self, text: impl Display) {
-        // A reader that has left, such as `head`, is no failure of ours.
-        _ = self.spinners.suspend(|| writeln!(anstream::stdout(), "{text}"));
+        self.note_write(self.spinners.suspend(|| writeln!(anstream::stdout(), "{text}")));
+    }
+
+    /// The same for the content of a file, which is written as it is.
+    pub fn print_bytes(&self, bytes: &[u8]) {
+        let mut output = io::stdout().lock();
+        self.note_write(output.write_all(bytes).and_then(|()| output.flush()));
     }
 
     /// With `--message-format json`, the fields of the struct `data` as one line.
@@ -121,6 +159,7 @@ impl Ui {
     }
 
     fn say(&self, reason: &str, message: impl Display, styled: impl FnOnce() -> String) {
+        driver::interrupt::halt_if_signalled();
         if self.is_json() {
             self.event(reason, json!({ "message": message.to_string() }));
         } else {

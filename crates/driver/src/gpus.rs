@@ -1,9 +1,14 @@
-//! The GPUs of this machine, as clang's `offload-arch` finds them through the vendors' drivers.
+//! The GPUs of this machine, as clang's `offload-arch` finds them through the vendors' drivers, and
+//! those that a program was built for.
 
-use targets::Arch;
+use std::{collections::BTreeSet, fs::File, path::Path};
+
+use abi::offload::{SECTION, containers};
+use object::{Object, ObjectSection, ReadCache};
+use targets::{Arch, TargetId};
 use xshell::{Shell, cmd};
 
-use crate::{ToolchainError, toolchain::Clang};
+use crate::{Observer, ToolchainError, process, toolchain::Clang};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -41,4 +46,27 @@ pub fn parse_arch(name: &str) -> Result<Arch, Error> {
         [arch] => Ok(arch),
         ref several => Err(Error::Several(several.iter().map(|arch| arch.name).collect())),
     }
+}
+
+/// The same, with any modes: `gfx90a:xnack+`.
+pub fn parse_target(text: &str) -> Result<TargetId, Error> {
+    Ok(if text.contains(':') { TargetId::parse(text)? } else { parse_arch(text)?.into() })
+}
+
+/// What a program and its shared libraries have device code for. A script has none.
+pub fn of_program(program: &Path, observer: Observer<'_>) -> BTreeSet<TargetId> {
+    let Some(mut found) = of_file(program) else { return BTreeSet::new() };
+    // `ldd` fails for a static program.
+    let libraries = process::libraries(program, observer).unwrap_or_default().into_values();
+    found.extend(libraries.filter_map(|library| of_file(&library?)).flatten());
+    found
+}
+
+fn of_file(path: &Path) -> Option<BTreeSet<TargetId>> {
+    let data = ReadCache::new(File::open(path).ok()?);
+    let file = object::File::parse(&data).ok()?;
+    let section = file.section_by_name(SECTION).and_then(|section| section.data().ok());
+    let names =
+        containers(section.unwrap_or_default()).filter_map(|it| it.ok()?.string("arch").ok()?);
+    Some(names.filter_map(|name| str::from_utf8(name).ok()?.parse().ok()).collect())
 }

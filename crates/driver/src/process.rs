@@ -13,7 +13,7 @@ use object::Object;
 use tempfile::NamedTempFile;
 use wait4::Wait4;
 
-use crate::{Error, Observer, Result};
+use crate::{Error, Observer, Result, interrupt};
 
 pub(crate) struct Finished {
     pub program: PathBuf,
@@ -55,6 +55,7 @@ pub(crate) fn finish(
     }
     let program = PathBuf::from(command.get_program());
     let end = command.spawn().and_then(|mut child| child.wait4());
+    interrupt::halt_if_signalled();
     let end = end.map_err(|cause| Error::Start { program: program.clone(), cause })?;
     let (stdout, stderr) = (fs_err::read(stdout.path())?, fs_err::read(stderr.path())?);
     let cpu_time = end.rusage.utime + end.rusage.stime;

@@ -27,4 +27,5 @@ pub use crate::{
     image::{Disassembler, measure_image},
     input::{MAX_FILE_BYTES, MAX_TEXT_BYTES, load, load_remarks, measure_program},
     model::*,
+    names::kernel_label,
 };

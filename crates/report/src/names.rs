@@ -1,5 +1,7 @@
 //! What symbol names say: whose they are, and where a kernel came from.
 
+use crate::Kernel;
+
 /// Starts of the names that a device runtime defines or calls.
 const RUNTIME_PREFIXES: &[&str] = &[
     "__kmpc_",
@@ -39,6 +41,12 @@ pub fn kernel_origin(symbol: &str) -> (String, Option<u32>) {
         Some((function, line)) => (demangle(function), Some(line)),
         None => (demangle(symbol), None),
     }
+}
+
+/// What a report calls the kernel with this symbol, such as `main:11`.
+pub fn kernel_label(symbol: &str) -> String {
+    let (function, line) = kernel_origin(symbol);
+    Kernel { function, line, ..Kernel::default() }.label()
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use report::bench::{self, Results, Variant};
 use targets::Arch;
 
 use crate::{
-    options::{PipelineArgs, TableFormat},
+    options::{PipelineArgs, TableFormat, chosen_runtime},
     ui::Ui,
 };
 
@@ -26,7 +26,7 @@ pub struct Args {
     /// Another runtime's folder, or an earlier run's bench.json, whose baseline rows are reused
     #[arg(long, value_name = "DIR|JSON")]
     baseline: Option<PathBuf>,
-    /// The runtime to measure [default: a fresh build]
+    /// The runtime to measure [default: $DEVICERTL_RUNTIME, or else a fresh build]
     #[arg(long, value_name = "DIR")]
     runtime: Option<PathBuf>,
     /// Only these kernels and idioms
@@ -83,13 +83,14 @@ fn parse_sizes(text: &str) -> Result<(u32, Option<u32>), ParseIntError> {
 
 pub fn run(args: Args, ui: &Ui) -> Result<ExitCode> {
     let observer = Observer(&|event| ui.observe(event));
+    let runtime = chosen_runtime(args.runtime.as_deref());
     let choice = Choice {
         sources: args.sources.as_deref(),
         kernels: &args.kernels,
         architectures: &args.architectures,
         variants: &args.variants,
         baseline: args.baseline.as_deref(),
-        runtime: args.runtime.as_deref(),
+        runtime: runtime.as_deref(),
         settings: args.pipeline.hook()?,
         jobs: args.jobs,
     };

@@ -3,14 +3,18 @@
 use std::{ffi::OsString, path::PathBuf, process::ExitCode};
 
 use driver::{
-    Observer, RuntimeDir,
-    compiler::{Compiler, needs_compilers_passes},
+    Observer,
+    compiler::{Compiler, needs_compilers_passes, offloading_to},
     link::hook::Hook,
     process::exit_code,
     toolchain,
 };
+use targets::TargetId;
 
-use crate::{options::PipelineArgs, ui::Ui};
+use crate::{
+    options::{PipelineArgs, RuntimeArgs},
+    ui::Ui,
+};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -18,9 +22,17 @@ use crate::{options::PipelineArgs, ui::Ui};
   devicertl cc --set link.slp=false -- clang++ --offload-arch=gfx90a main.o libsolver.a -o solve
   devicertl cc --write-config link.cfg && clang --config=./link.cfg -O3 --offload-arch=sm_90 dot.c")]
 pub struct Args {
-    /// The runtime's folder [default: target/devicertl]
-    #[arg(long, value_name = "DIR")]
-    runtime: Option<PathBuf>,
+    #[command(flatten)]
+    runtime: RuntimeArgs,
+    /// Offload to these GPUs, for a build that gives the compiler no --offload-arch
+    #[arg(
+        long = "arch",
+        value_name = "ARCH",
+        value_delimiter = ',',
+        conflicts_with = "write_config"
+    )]
+    #[arg(value_parser = driver::gpus::parse_target)]
+    targets: Vec<TargetId>,
     /// Write a config file that gives the compiler itself this link stage, and run nothing
     #[arg(long, value_name = "FILE")]
     write_config: Option<PathBuf>,
@@ -36,9 +48,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
+    let observer = Observer(&|event| ui.observe(event));
     let (compiler, arguments) = Compiler::for_arguments(&args.arguments)?;
     let mut hook = Hook {
-        runtime: RuntimeDir::or_default(args.runtime.as_deref())?.path().into(),
+        runtime: args.runtime.folder(observer)?.path().into(),
         timings: args.timings,
         verbose: ui.is_verbose(),
         json_messages: ui.is_json(),
@@ -56,6 +69,6 @@ pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
         ui.status("Wrote", format_args!("{0}; use `{compiler} --config={0}`", config.display()));
         return Ok(ExitCode::SUCCESS);
     }
-    let observer = Observer(&|event| ui.observe(event));
-    Ok(exit_code(compiler.with_link_stage(hook, &tool)?.run(arguments, observer)?).into())
+    let arguments = offloading_to(&args.targets, arguments);
+    Ok(exit_code(compiler.with_link_stage(hook, &tool)?.run(&arguments, observer)?).into())
 }

@@ -8,10 +8,10 @@ use difftest::{
     Batch, Build, CC_ONLY, Campaign, Choices, Feature, Kept, Language, Level, Link, Progress,
     Simulated, Summary, Totals,
 };
-use driver::{Observer, RuntimeDir, gpus};
+use driver::{Observer, gpus};
 use targets::Arch;
 
-use crate::ui::Ui;
+use crate::{options::RuntimeArgs, ui::Ui};
 
 #[derive(clap::Args)]
 #[command(after_help = "The exit status is 1 if anything but a refusal by `cc` was found.
@@ -54,9 +54,8 @@ pub struct Args {
     /// Shrink this many findings at most, those that look different first
     #[arg(long, value_name = "N", default_value_t = 4)]
     shrink: usize,
-    /// The runtime's folder [default: target/devicertl]
-    #[arg(long, value_name = "DIR")]
-    runtime: Option<PathBuf>,
+    #[command(flatten)]
+    runtime: RuntimeArgs,
     /// Where the findings go
     #[arg(long, value_name = "DIR", default_value = "target/difftest")]
     out_dir: PathBuf,
@@ -85,6 +84,7 @@ fn feature_parser() -> impl TypedValueParser<Value = &'static Feature> {
 }
 
 pub fn run(args: Args, ui: &Ui) -> Result<ExitCode> {
+    let observer = Observer(&|event| ui.observe(event));
     let seeds = args.seeds.unwrap_or_else(|| Batch::fresh_seeds(args.count.get()));
     let choices = Choices {
         language: args.language,
@@ -108,8 +108,7 @@ pub fn run(args: Args, ui: &Ui) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let runtime = RuntimeDir::or_default(args.runtime.as_deref())?;
-    let observer = Observer(&|event| ui.observe(event));
+    let runtime = args.runtime.folder(observer)?;
     let campaign = Campaign {
         tools: &Simulated::new(runtime, &choices, observer)?,
         choices: &choices,

@@ -16,7 +16,10 @@ use driver::{
 use serde_json::json;
 
 use super::completions;
-use crate::{options::PipelineArgs, ui::Ui};
+use crate::{
+    options::{PipelineArgs, chosen_runtime},
+    ui::Ui,
+};
 
 const EXAMPLES: &str = "\
 devicertl-runtime-VERSION.tar.gz is a runtime folder, and needs only clang 22.
@@ -39,7 +42,7 @@ pub struct Args {
     /// Where to put the archives [default: target/dist]
     #[arg(long, value_name = "DIR")]
     out_dir: Option<PathBuf>,
-    /// Pack this runtime folder, instead of building one
+    /// Pack this runtime folder, instead of building one [default: $DEVICERTL_RUNTIME]
     #[arg(long, value_name = "DIR", conflicts_with_all = ["pipeline", "overrides"])]
     runtime: Option<PathBuf>,
     /// Leave out the archive of the tool
@@ -52,8 +55,10 @@ pub struct Args {
 pub fn run(args: Args, mut cli: clap::Command, ui: &Ui) -> anyhow::Result<ExitCode> {
     let observer = Observer(&|event| ui.observe(event));
     let scratch = tempfile::tempdir()?;
-    let folder = &RuntimeDir::new(args.runtime.clone().unwrap_or(scratch.path().join("runtime")));
-    if args.runtime.is_none() {
+    // Settings ask for a build, as they rule out --runtime.
+    let chosen = chosen_runtime(args.runtime.as_deref()).filter(|_| args.pipeline.is_empty());
+    let folder = &RuntimeDir::new(chosen.clone().unwrap_or(scratch.path().join("runtime")));
+    if chosen.is_none() {
         let plan = args.pipeline.plan()?;
         settings::mention_unused(&plan, "give it to `cc` or `link`", observer);
         build::build(&Request::new(&plan, folder), observer)?;

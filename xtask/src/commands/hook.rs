@@ -20,10 +20,7 @@ pub fn main(role: Role) -> ExitCode {
         verbose: hook.verbose,
         message_format: if hook.json_messages { MessageFormat::Json } else { MessageFormat::Human },
     }));
-    hook.and_then(|hook| link(role, &hook, &ui)).unwrap_or_else(|error| {
-        ui.error(&error.into());
-        ExitCode::FAILURE
-    })
+    ui.finish(hook.and_then(|hook| link(role, &hook, &ui)).map_err(Into::into))
 }
 
 fn link(role: Role, hook: &Hook, ui: &Ui) -> driver::Result<ExitCode> {

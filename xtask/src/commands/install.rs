@@ -7,13 +7,13 @@ use std::{
 };
 
 use driver::{
-    Observer, RuntimeDir,
+    Observer,
     package::{Package, Prefix},
     toolchain::Vendors,
 };
 use serde_json::json;
 
-use crate::ui::Ui;
+use crate::{options::RuntimeArgs, ui::Ui};
 
 const EXAMPLES: &str = "\
 With DESTDIR set, the files go under that folder and name no path of this machine.
@@ -28,23 +28,23 @@ pub struct Args {
     /// The folder that has, or will have, bin/clang
     #[arg(long, value_name = "DIR")]
     prefix: PathBuf,
-    /// The runtime to install [default: target/devicertl]
-    #[arg(long, value_name = "DIR")]
-    runtime: Option<PathBuf>,
+    #[command(flatten)]
+    runtime: RuntimeArgs,
     /// Replace another device runtime in the prefix, such as LLVM's
     #[arg(long)]
     force: bool,
 }
 
 pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
+    let observer = Observer(&|event| ui.observe(event));
     let prefix = path::absolute(args.prefix)?;
     let (path, vendors) = match env::var_os("DESTDIR").filter(|folder| !folder.is_empty()) {
         Some(stage) => (Path::new(&stage).join(prefix.strip_prefix("/")?), Vendors::default()),
         None => (prefix, Vendors::find()),
     };
-    let package = Package::read(&RuntimeDir::or_default(args.runtime.as_deref())?, vendors)?;
+    let package = Package::read(&args.runtime.folder(observer)?, vendors)?;
     let prefix = Prefix { path: &path, force: args.force };
-    prefix.install(&package, Observer(&|event| ui.observe(event)))?;
+    prefix.install(&package, observer)?;
 
     let runtime = prefix.runtime();
     let (runtime, bin) = (runtime.path().display(), path.join("bin"));

@@ -1,20 +1,22 @@
 //! `link`: the link stage alone, on device bitcode or IR.
 
 use std::{
-    io::Write,
     path::{Path, PathBuf},
     process::ExitCode,
 };
 
 use driver::{
-    Observer, RuntimeDir,
+    Observer,
     link::{Emit, Link, Linkers, mention_needs, timings_path},
     settings,
     timings::Timings,
 };
-use targets::Arch;
+use targets::TargetId;
 
-use crate::{options::PipelineArgs, ui::Ui};
+use crate::{
+    options::{PipelineArgs, RuntimeArgs},
+    ui::Ui,
+};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -26,18 +28,17 @@ pub struct Args {
     /// Device bitcode, IR text, or archives of them
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// The GPU to link for, such as gfx90a or sm_90
-    #[arg(long, value_parser = driver::gpus::parse_arch)]
-    arch: Arch,
+    /// The GPU to link for, such as gfx90a, gfx90a:xnack+ or sm_90
+    #[arg(long, value_parser = driver::gpus::parse_target)]
+    arch: TargetId,
     /// The file to write, or - for standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// What to write [default: ir for .ll and .bc, asm for .s and .ptx, else object]
     #[arg(long, value_enum)]
     emit: Option<Form>,
-    /// The runtime's folder [default: target/devicertl]
-    #[arg(long, value_name = "DIR")]
-    runtime: Option<PathBuf>,
+    #[command(flatten)]
+    runtime: RuntimeArgs,
     /// Show the slowest passes, and write the time of each to OUT.timings.json
     #[arg(long)]
     timings: bool,
@@ -56,8 +57,9 @@ enum Form {
 }
 
 pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
+    let observer = Observer(&|event| ui.observe(event));
     let plan = args.pipeline.plan()?;
-    let runtime = RuntimeDir::or_default(args.runtime.as_deref())?;
+    let runtime = args.runtime.folder(observer)?;
     settings::check_for_link(&plan, &runtime)?;
     let extension = args.output.extension().map(|it| it.to_string_lossy().to_lowercase());
     let emit = match (args.emit, extension.as_deref()) {
@@ -67,15 +69,14 @@ pub fn run(args: Args, ui: &Ui) -> anyhow::Result<ExitCode> {
         (Some(Form::Object) | None, _) => Emit::Image,
     };
     let inputs = args.inputs.into_iter().map(Into::into).collect();
-    let link = Link { inputs, ..Link::new(args.arch, runtime.archive(args.arch.family), emit) };
-    let observer = Observer(&|event| ui.observe(event));
+    let (arch, features) = (args.arch.arch, args.arch.features());
+    let link = Link { inputs, features, ..Link::new(arch, runtime.archive(arch.family), emit) };
     let linked = link.run(&plan, &Linkers::default(), args.timings, observer);
-    let linked = linked.inspect_err(|_| mention_needs(args.arch, observer))?;
+    let linked = linked.inspect_err(|_| mention_needs(arch, observer))?;
 
     let mut output = args.output.as_path();
     if output == "-" {
-        // A reader that has left, such as `head`, is no failure of ours.
-        _ = std::io::stdout().write_all(&linked.bytes);
+        ui.print_bytes(&linked.bytes);
         output = "link".as_ref();
     } else {
         driver::write_whole(output, &linked.bytes)?;

@@ -80,6 +80,34 @@ fn cmake_builds_fortran_modules_through_cc_for_both_vendors() {
 }
 
 #[test]
+fn launchers_adopt_an_unchanged_project_and_ctest_runs_each_test_on_the_simulator() {
+    let (out, bin) = (tempfile::tempdir().unwrap(), Clang::find().unwrap().bin);
+    let launchers = ["C_COMPILER", "CXX_COMPILER", "C_LINKER", "CXX_LINKER"]
+        .map(|step| (format!("CMAKE_{step}_LAUNCHER"), format!("{BINARY};cc;--arch=gfx90a;--")));
+    let cmake = || Command::new("cmake").env("DEVICERTL_RUNTIME", runtime());
+    let emulator = format!("{BINARY};run;--arch=gfx90a;--allow-host-only;--");
+    cmake()
+        .envs([("CC", bin.join("clang")), ("CXX", bin.join("clang++"))])
+        .arg("-S")
+        .arg(root().join("xtask/tests/fixtures/unchanged-project"))
+        .arg("-B")
+        .arg(out.path())
+        .envs(launchers)
+        .arg(format!("-DCMAKE_CROSSCOMPILING_EMULATOR={emulator}"))
+        .assert()
+        .success();
+    cmake().arg("--build").arg(out.path()).assert().success();
+    let ctest = Command::new("ctest").arg("--output-on-failure").current_dir(&out).assert();
+    ctest.failure().stdout_eq(
+        "...\n[..]overruns [..]Failed[..]\n...\nerror: [..]\n...\n[..]sums [..]Passed[..]\n\
+         ...\n[..]on_host [..]Passed[..]\n...",
+    );
+    cmake().arg("-DCMAKE_CROSSCOMPILING_EMULATOR=").arg(out.path()).assert().success();
+    let whole = devicertl().args(["run", "--arch=gfx90a", "--", "ctest", "-E", "overruns"]);
+    whole.current_dir(&out).assert().success();
+}
+
+#[test]
 fn cmake_says_why_it_refuses() {
     let folder = tempfile::tempdir().unwrap();
     let reason = |configure: Command| {

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use targets::Arch;
+use targets::{Arch, TargetId};
 
 use super::language::Language;
 use crate::{
@@ -35,6 +35,12 @@ const PASS_PREFIXES: [&str; 8] = [
 pub fn needs_compilers_passes(arguments: &[OsString]) -> bool {
     let words = expand(arguments).unwrap_or_default();
     words.iter().any(|word| PASS_PREFIXES.iter().any(|prefix| word.starts_with(prefix)))
+}
+
+/// A command line with these GPUs added to it.
+pub fn offloading_to(targets: &[TargetId], arguments: &[OsString]) -> Vec<OsString> {
+    let options = targets.iter().map(|target| format!("--offload-arch={target}").into());
+    options.chain(arguments.iter().cloned()).collect()
 }
 
 #[derive(Debug, Default, PartialEq)]

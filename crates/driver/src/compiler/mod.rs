@@ -3,7 +3,7 @@
 //! ```no_run
 //! # use driver::{Observer, RuntimeDir, compiler::{Compiler, Language}, link::hook::Hook};
 //! # fn main() -> driver::Result<()> {
-//! # let (runtime, arch, tool) = (RuntimeDir::new("r"), "sm_90".parse().unwrap(), "t".as_ref());
+//! # let (runtime, arch, tool) = (RuntimeDir::new("r"), targets::Arch::parse("sm_90").unwrap(), "t".as_ref());
 //! let compiler = Compiler::find(Language::C)?.for_arch(arch).keeping_ir();
 //! let stock = compiler.clone().with_config(&runtime);
 //! let cc = compiler.with_link_stage(Hook::new(&runtime), tool)?;
@@ -29,11 +29,14 @@ use std::{
     time::Duration,
 };
 
-use targets::{Arch, Family};
+use targets::{Family, TargetId};
 use tempfile::TempDir;
 
 use self::{arguments::Arguments, options::Options};
-pub use self::{arguments::needs_compilers_passes, language::Language};
+pub use self::{
+    arguments::{needs_compilers_passes, offloading_to},
+    language::Language,
+};
 use crate::{
     Error, Observer, Result, RuntimeDir, ToolchainError,
     link::{self, hook::Hook},
@@ -53,7 +56,7 @@ pub struct Compiler {
     program: PathBuf,
     clang: Clang,
     runtime_options: Vec<OsString>,
-    arch: Option<Arch>,
+    arch: Option<TargetId>,
     keeps_ir: bool,
     /// Present if the link stage takes the place of clang's device link.
     hook_folder: Option<Arc<TempDir>>,
@@ -79,6 +82,9 @@ impl Compiler {
                 Ok((Self::new(language, path.into(), clang?), &arguments[1..]))
             }
             Some((_, language)) => Ok((Self::find(language)?, &arguments[1..])),
+            None if first.is_some_and(is_a_command) => {
+                Err(ToolchainError::OtherCompiler(arguments[0].clone().into()).into())
+            }
             None => Ok((Self::find(Language::of_arguments(arguments))?, arguments)),
         }
     }
@@ -103,8 +109,8 @@ impl Compiler {
     }
 
     /// Turns OpenMP on, with offloading to `arch`.
-    pub fn for_arch(self, arch: Arch) -> Self {
-        Self { arch: Some(arch), ..self }
+    pub fn for_arch(self, arch: impl Into<TargetId>) -> Self {
+        Self { arch: Some(arch.into()), ..self }
     }
 
     /// Keeps the device code's IR in programs, for the simulator.
@@ -222,6 +228,8 @@ impl Compiler {
     /// One that names no runtime.
     fn bare_command(&self) -> Command {
         let mut command = Command::new(&self.program);
+        // What a compiler leaves when a signal ends it then goes with this process's own files.
+        command.env("TMPDIR", tempfile::env::temp_dir());
         if let Some(arch) = self.arch {
             command.args(["-fopenmp", &format!("--offload-arch={arch}")]);
         }
@@ -235,6 +243,11 @@ impl Compiler {
         }
         command
     }
+}
+
+/// Such as `/usr/bin/c++`, which a build system gives to its launcher. An input has an extension.
+fn is_a_command(word: &Path) -> bool {
+    word.extension().is_none() && which::which(word).is_ok()
 }
 
 /// A path that no compiler takes for an option.

@@ -42,6 +42,12 @@ pub enum ToolchainError {
     WrongClang { path: PathBuf, version: String },
     #[error("cannot run {}; name a clang or flang {LLVM_MAJOR}, or leave the compiler out", .0.display())]
     NoCompiler(PathBuf),
+    #[error(
+        "{} is not named like clang, clang++ or flang, and `cc` runs no other compiler; have the \
+         build use clang-{LLVM_MAJOR}, clang++-{LLVM_MAJOR} or flang-{LLVM_MAJOR}",
+        .0.display()
+    )]
+    OtherCompiler(PathBuf),
     #[error("{} is missing; run `devicertl setup {part}`", path.display())]
     NoLlvmTool { path: PathBuf, part: &'static str },
     #[error("cannot find CUDA's ptxas; run `devicertl setup cuda`, or set CUDA_PATH")]

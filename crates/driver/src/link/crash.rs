@@ -75,7 +75,8 @@ fn was_stopped_from_outside(status: ExitStatus) -> bool {
 
 /// The fewest kernels that halving finds to fail, and a command that shows it.
 fn reproduce(link: &Link, plan: &Plan) -> Result<Option<(Vec<String>, String)>> {
-    let (folder, scratch) = (TempDir::with_prefix("devicertl-crash-")?, files::scratch_folder()?);
+    let folder = TempDir::with_prefix_in("devicertl-crash-", std::env::temp_dir())?;
+    let scratch = files::scratch_folder()?;
     let (family, input) = (link.arch.family, folder.path().join("program.bc"));
     let worker =
         Worker { plan, stage: Stage::Link, family, time_passes: false, observer: Observer::SILENT };

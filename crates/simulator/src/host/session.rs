@@ -1,11 +1,16 @@
 //! Starts a program with the stand-in drivers, and serves it until it ends.
 
 use std::{
-    os::unix::{
-        net::{UnixListener, UnixStream},
-        process::ExitStatusExt,
+    fs::File,
+    os::{
+        fd::AsRawFd,
+        unix::{
+            net::{UnixListener, UnixStream},
+            process::ExitStatusExt,
+        },
     },
-    process::{Command, ExitStatus},
+    path::PathBuf,
+    process::{self, Command, ExitStatus},
     sync::{
         Arc,
         mpsc::{self, Sender},
@@ -27,6 +32,8 @@ use crate::{
 pub struct Run {
     /// The program's exit status, or why it was stopped.
     pub result: Result<ExitStatus, Error>,
+    /// Whether it exited with 0, which it may do without having used the device.
+    pub has_succeeded: bool,
     /// What ran, up to any fault.
     pub statistics: Statistics,
     pub heap_shortfalls: Vec<HeapShortfall>,
@@ -35,9 +42,12 @@ pub struct Run {
 /// Runs a command, which may be an offload program or a script that starts some.
 pub fn run(mut command: Command, options: &Options) -> Result<Run, Error> {
     let folder = tempfile::Builder::new().prefix("devicertl-").tempdir().map_err(Error::Setup)?;
-    let socket = folder.path().join("socket");
+    // TMPDIR may be too long for a socket's address, or have a colon, which would split a search path.
+    let handle = File::open(&folder).map_err(Error::Setup)?;
+    let short_name = PathBuf::from(format!("/proc/{}/fd/{}", process::id(), handle.as_raw_fd()));
+    let socket = short_name.join("socket");
     let listener = UnixListener::bind(&socket).map_err(Error::Setup)?;
-    drivers::install(folder.path(), &mut command).map_err(Error::Setup)?;
+    drivers::install(&short_name, &mut command).map_err(Error::Setup)?;
     command
         .env(SOCKET_VARIABLE, &socket)
         .env("OMP_TARGET_OFFLOAD", "MANDATORY")
@@ -58,6 +68,7 @@ pub fn run(mut command: Command, options: &Options) -> Result<Run, Error> {
 
     let served = server.serve();
     let status = waiter.join().expect("waiting does not panic");
+    let has_succeeded = status.as_ref().is_ok_and(ExitStatus::success);
     let statistics = server.statistics();
     let result = served.and_then(|()| match status.map_err(|error| Error::Start(name, error))? {
         // libomptarget aborts when it has no image for the device.
@@ -71,7 +82,7 @@ pub fn run(mut command: Command, options: &Options) -> Result<Run, Error> {
     });
     // A connection that says nothing ends the listener.
     _ = UnixStream::connect(socket);
-    Ok(Run { result, statistics, heap_shortfalls: server.heap_shortfalls() })
+    Ok(Run { result, has_succeeded, statistics, heap_shortfalls: server.heap_shortfalls() })
 }
 
 /// Gives each connection a thread that passes its requests on.
