@@ -33,7 +33,7 @@ pub enum Error {
     UnknownKernel { name: String, help: String },
     #[error("--kernel and --variant leave no program to build")]
     NoPrograms,
-    #[error("{} is not the JSON of `bench`; give that, or a runtime folder", .0.display())]
+    #[error("{} is not the JSON of a run of `bench`; give that, or a runtime folder", .0.display())]
     NotResults(PathBuf),
     #[error("{} was simulated at size {size}; add `--size {size}`", path.display())]
     OtherSize { path: PathBuf, size: String },
@@ -43,6 +43,10 @@ pub enum Error {
     )]
     PartialBaseline(PathBuf),
 
+    #[error("{}: cannot read `{line}` in its opening comment", path.display())]
+    CaseComment { path: PathBuf, line: String },
+    #[error("{program}: {cause}")]
+    InProgram { program: String, cause: Box<Error> },
     #[error("the program does not compile\n{0}")]
     Compile(driver::Error),
     #[error("the program does not link\n{0}")]
@@ -53,8 +57,10 @@ pub enum Error {
     NoLaunch,
     #[error("no GPU here fits --arch:\n{0}")]
     NoGpu(String),
-    #[error("cannot read the timing `{0}`")]
-    Timing(String),
+    #[error("{} is a second file with simulated figures; give one, with any from GPUs", .0.display())]
+    SecondSimulation(PathBuf),
+    #[error("{} is {kind}; give the JSON of `bench`, or a bundle's results", path.display())]
+    OtherKind { path: PathBuf, kind: &'static str },
 
     #[error("a bundle needs the baseline's runtime folder, not {}", .0.display())]
     StoredBaselineInBundle(PathBuf),

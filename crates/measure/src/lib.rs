@@ -2,6 +2,7 @@
 //! `report` reads the results.
 
 pub mod bench;
+pub mod case;
 mod error;
 mod load;
 

@@ -203,6 +203,10 @@ fn bench_subjects(results: &Results) -> Vec<Subject> {
         if let Some((size, counts)) = results.large_size.zip(row.simulated_large) {
             subjects.push(Subject::new(format!("{name} at size {size}"), executed(counts)));
         }
+        if let Some(run) = row.gpu {
+            let subject = Subject::new(format!("{name} on the GPU at size {}", run.size), []);
+            subjects.push(subject.with("microseconds", Some(run.microseconds)));
+        }
         let footprint = row.footprint.into_iter().flat_map(|footprint| footprint.figures());
         let figures = footprint
             .chain(row.simulated.into_iter().flat_map(executed))

@@ -5,7 +5,9 @@ use std::{fs::File, io::Read, path::Path};
 use object::{Object, ObjectSection};
 
 use crate::{
-    Disassembler, Document, Error, Fault, Report, image, measure_image, offload,
+    Disassembler, Document, Error, Fault, Report,
+    bench::Results,
+    image, measure_image, offload,
     remarks::{self, Remark},
 };
 
@@ -31,6 +33,9 @@ pub fn load(path: &Path, disassemble: Disassembler) -> Result<Document, Error> {
             Err(Fault::NotLinked)
         } else if decode(&start).trim_start().starts_with('{') {
             Document::from_json(&decode(&read_rest(file, start, "JSON", MAX_TEXT_BYTES)?))
+        } else if Results::is_from_gpu(&decode(&start)) {
+            let bytes = read_rest(file, start, "a results file", MAX_TEXT_BYTES)?;
+            Results::from_gpu(&decode(&bytes)).map(Document::Bench)
         } else {
             Err(Fault::Foreign)
         }

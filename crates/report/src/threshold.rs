@@ -36,7 +36,8 @@ pub const COSTS: &[&str] = &[
     "seconds",
 ];
 /// Costs that count only when named: they vary from run to run, or older files do not have them.
-const OPTIONAL_COSTS: &[&str] = &["pass_seconds", "link_seconds", "serial", "hardware_barriers"];
+const OPTIONAL_COSTS: &[&str] =
+    &["pass_seconds", "link_seconds", "microseconds", "serial", "hardware_barriers"];
 /// Figures that are better when higher. They too count only when named.
 const BENEFITS: &[&str] = &["occupancy", "packed", "vector", "exports", "active_lanes"];
 

@@ -21,7 +21,8 @@ use crate::{
 #[command(after_help = "Examples:
   devicertl bench --baseline other-runtime --out-dir results
   devicertl bench --baseline results/bench.json --kernel dot,matvec --arch sm_90 --variant stock
-  devicertl bench --baseline other-runtime --arch sm_90 --bundle for-the-gpu-machine")]
+  devicertl bench --baseline other-runtime --arch sm_90 --bundle for-the-gpu-machine
+  devicertl bench --results results/bench.json --results devicertl-results.txt")]
 pub struct Args {
     /// Another runtime's folder, or an earlier run's bench.json, whose baseline rows are reused
     #[arg(long, value_name = "DIR|JSON")]
@@ -29,7 +30,7 @@ pub struct Args {
     /// The runtime to measure [default: $DEVICERTL_RUNTIME, or else a fresh build]
     #[arg(long, value_name = "DIR")]
     runtime: Option<PathBuf>,
-    /// Only these kernels and idioms
+    /// Only these kernels, idioms and, in a bundle, cases
     #[arg(long = "kernel", value_name = "NAME", value_delimiter = ',')]
     kernels: Vec<String>,
     #[arg(long = "arch", value_name = "ARCH", value_delimiter = ',', value_parser = gpus::parse_arch)]
@@ -63,6 +64,14 @@ pub struct Args {
     /// Measure nothing, and write a folder that runs the programs on a machine with no LLVM or Rust
     #[arg(long, value_name = "DIR", conflicts_with_all = ["gpu", "out_dir"])]
     bundle: Option<PathBuf>,
+    /// Leave the cases out of the bundle
+    #[arg(long, requires = "bundle")]
+    no_cases: bool,
+    /// Measure nothing, and show these: what bundles wrote on GPUs, and at most one bench.json
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["baseline", "runtime", "kernels", "architectures", "variants"])]
+    #[arg(conflicts_with_all = ["sources", "sizes", "gpu", "bundle", "pipeline", "overrides"])]
+    results: Vec<PathBuf>,
     /// The folder of the libomptarget and libomp to put in the bundle [default: clang's]
     #[arg(long, value_name = "DIR", requires = "bundle")]
     offload_libs: Option<PathBuf>,
@@ -83,10 +92,17 @@ fn parse_sizes(text: &str) -> Result<(u32, Option<u32>), ParseIntError> {
 
 pub fn run(args: Args, ui: &Ui) -> Result<ExitCode> {
     let observer = Observer(&|event| ui.observe(event));
+    if let Some(folder) = &args.out_dir {
+        fs_err::create_dir_all(folder)?;
+    }
+    if !args.results.is_empty() {
+        return present(&measure::bench::read(&args.results, observer)?, &args, ui);
+    }
     let runtime = chosen_runtime(args.runtime.as_deref());
     let choice = Choice {
         sources: args.sources.as_deref(),
         kernels: &args.kernels,
+        has_cases: args.bundle.is_some() && !args.no_cases,
         architectures: &args.architectures,
         variants: &args.variants,
         baseline: args.baseline.as_deref(),
@@ -101,9 +117,6 @@ pub fn run(args: Args, ui: &Ui) -> Result<ExitCode> {
         let next = "on the GPU machine: sh run.sh";
         ui.status("Wrote", format_args!("{} ({megabytes:.1} MB); {next}", folder.display()));
         return Ok(ExitCode::SUCCESS);
-    }
-    if let Some(folder) = &args.out_dir {
-        fs_err::create_dir_all(folder)?;
     }
     let runs = Runs {
         simulates: !args.no_simulate,
@@ -131,7 +144,10 @@ fn present(results: &Results, args: &Args, ui: &Ui) -> Result<ExitCode> {
     }
     let mut ours = results.rows.iter().filter(|row| row.variant != Variant::Baseline);
     match ours.find(|row| row.failure.is_some()) {
-        Some(row) => bail!("{} {} {} failed", row.kernel, row.architecture, row.variant),
+        Some(row) => {
+            let name = format!("{} {} {}", row.kernel, row.architecture, row.variant);
+            bail!("{} failed", name.escape_debug())
+        }
         None => Ok(ExitCode::SUCCESS),
     }
 }

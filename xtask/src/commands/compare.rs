@@ -19,7 +19,7 @@ const OVER_THRESHOLD: u8 = 3;
 
 The exit status is 3 if a threshold is exceeded.")]
 pub struct Args {
-    /// Anything that `report` takes, or the JSON of `--timings`, `--stats-json` or `bench`
+    /// Anything that `report` takes, a bundle's results, or the JSON of `--timings`, `--stats-json` or `bench`
     before: PathBuf,
     /// Another of the same kind
     after: PathBuf,

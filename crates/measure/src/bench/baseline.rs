@@ -24,7 +24,9 @@ pub fn stored_rows(
     let Document::Bench(Results { size, large_size, mut rows, .. }) = load(file, observer)? else {
         return Err(Error::NotResults(file.into()));
     };
-    if runs.simulates && size != runs.size {
+    if size == 0 {
+        return Err(Error::NotResults(file.into()));
+    } else if runs.simulates && size != runs.size {
         let large = large_size.map(|size| format!(",{size}")).unwrap_or_default();
         return Err(Error::OtherSize { path: file.into(), size: format!("{size}{large}") });
     }

@@ -2,6 +2,7 @@
 
 use std::{
     io,
+    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
 };
 
@@ -12,14 +13,15 @@ use driver::{
     toolchain::{Clang, LLVM_MAJOR},
 };
 use fs_err::{self as fs, os::unix::fs::symlink};
+use walkdir::WalkDir;
 use xshell::{Shell, cmd};
 
-use super::gpu::SCRIPT;
+use super::gpu::{ABOUT, IDIOMS, SCRIPT};
 use crate::{Error, Result};
 
 const MEGABYTE: u64 = 1_000_000;
 const MAX_BYTES: u64 = 60 * MEGABYTE;
-const PARTS: [&str; 2] = ["lib", "programs"];
+const PARTS: [&str; 4] = ["lib", "programs", "cases", IDIOMS];
 /// Every Linux has these, and a GPU's driver needs the machine's own.
 const SYSTEM_LIBRARIES: &[&str] =
     &["libc", "libm", "libdl", "librt", "libpthread", "libstdc++", "libgcc_s"];
@@ -50,20 +52,25 @@ impl Destination {
     /// Takes the programs and the script from `scratch`, and returns the bundle's size.
     pub fn write(self, scratch: &Path, observer: Observer<'_>) -> Result<u64> {
         self.copy_libraries(&scratch.join("lib"), observer)?;
+        fs::create_dir_all(scratch.join("cases"))?;
+        copy_libraries_of_programs(scratch, observer)?;
         let parent = self.folder.parent().unwrap_or(&self.folder);
         fs::create_dir_all(parent)?;
         let (shell, holder) = (Shell::new()?, tempfile::tempdir_in(parent)?);
         let staged = shell.create_dir(holder.path().join("bundle"))?;
-        fs::copy(scratch.join(SCRIPT), staged.join(SCRIPT))?;
+        for name in [SCRIPT, ABOUT] {
+            fs::copy(scratch.join(name), staged.join(name))?;
+        }
         let parts = PARTS.map(|part| scratch.join(part));
-        if size(&parts[0])? + size(&parts[1])? < MAX_BYTES {
+        let plain_bytes = parts.iter().chain([&staged]).map(|part| size(part));
+        if plain_bytes.sum::<io::Result<u64>>()? < MAX_BYTES {
             observer.run(cmd!(shell, "cp -R {parts...} {staged}"))?;
         } else {
-            observer.status("Packing", "the libraries, which takes minutes when libLLVM is one");
+            observer.status("Packing", "the bundle, which takes minutes when it has libLLVM");
             let archive = staged.join("packed.tar");
             write_tar(scratch, &PARTS, fs::File::create(&archive)?)?;
             // gzip would leave libLLVM too large for the limit.
-            observer.run(cmd!(shell, "xz --threads=0 {archive}"))?;
+            observer.run(cmd!(shell, "xz --threads=0 --x86 --lzma2 {archive}"))?;
         }
         let bytes = size(&staged)?;
         if bytes >= MAX_BYTES {
@@ -83,7 +90,7 @@ impl Destination {
             let Some(path) = path else {
                 return Err(Error::NoLibrary { user: library.clone(), name });
             };
-            match name.split_once(".so").map_or(&*name, |(stem, _)| stem) {
+            match stem(&name) {
                 stem if SYSTEM_LIBRARIES.contains(&stem) => {}
                 "libomp" => {
                     // Programs ask for it by the name of clang's copy, and libomptarget as
@@ -101,12 +108,41 @@ impl Destination {
     }
 }
 
+fn stem(library: &str) -> &str {
+    library.split_once(".so").map_or(library, |(stem, _)| stem)
+}
+
+/// Copies what the programs load for themselves, such as libatomic.
+fn copy_libraries_of_programs(scratch: &Path, observer: Observer<'_>) -> Result<()> {
+    let offloading =
+        process::libraries(&Clang::find()?.bin.join("../lib/libomptarget.so"), observer)?;
+    let files = ["programs", "cases"].into_iter().flat_map(|it| WalkDir::new(scratch.join(it)));
+    for entry in files {
+        let program = entry.map_err(io::Error::from)?.into_path();
+        if !program.is_file() || program.metadata()?.mode() & 0o100 == 0 {
+            continue;
+        }
+        for (name, path) in process::libraries(&program, observer)? {
+            let is_there = [scratch.join("lib").join(&name), program.with_file_name(&name)];
+            let is_there = is_there.iter().any(|path| path.exists());
+            if !is_there
+                && !offloading.contains_key(&name)
+                && !SYSTEM_LIBRARIES.contains(&stem(&name))
+            {
+                let missing = || Error::NoLibrary { user: program.clone(), name: name.clone() };
+                fs::copy(path.ok_or_else(missing)?, scratch.join("lib").join(&name))?;
+            }
+        }
+    }
+    Ok(())
+}
+
 fn host_library_name() -> Result<PathBuf> {
     let link = Clang::find()?.bin.join("../lib/libomp.so");
     Ok(fs::canonicalize(&link)?.file_name().unwrap_or_default().into())
 }
 
 fn size(folder: &Path) -> io::Result<u64> {
-    let entries = walkdir::WalkDir::new(folder).into_iter();
+    let entries = WalkDir::new(folder).into_iter();
     entries.map(|entry| Ok(entry?.metadata()?.len())).sum()
 }

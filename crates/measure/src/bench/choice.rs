@@ -12,6 +12,8 @@ pub struct Choice<'a> {
     pub sources: Option<&'a Path>,
     /// Empty for all of them.
     pub kernels: &'a [String],
+    /// Whether the built-in cases are among them, which only a bundle runs.
+    pub has_cases: bool,
     pub architectures: &'a [Arch],
     /// Those besides the baseline.
     pub variants: &'a [Variant],

@@ -7,12 +7,14 @@ use fs_err as fs;
 use include_dir::{Dir, include_dir};
 use report::bench::Group;
 
+use super::choice::Choice;
 use crate::{Error, Result};
 
 /// They include each other's headers, so they keep their folders' names.
-static BUILT_IN: [(&str, Group, Dir); 2] = [
+static BUILT_IN: [(&str, Group, Dir); 3] = [
     ("kernels", Group::Kernel, include_dir!("$CARGO_MANIFEST_DIR/../../examples/kernels")),
     ("idioms", Group::Idiom, include_dir!("$CARGO_MANIFEST_DIR/../../examples/idioms")),
+    ("cases", Group::Case, include_dir!("$CARGO_MANIFEST_DIR/../../examples/cases")),
 ];
 /// A source that mentions this macro becomes its own twin when it is defined.
 pub const TWIN_MACRO: &str = "BY_HAND";
@@ -25,13 +27,15 @@ pub struct Kernel {
     pub twin: Option<PathBuf>,
 }
 
-/// The kernels called `names`, or all, by group and name.
-pub fn find(folder: Option<&Path>, names: &[String], scratch: &Path) -> Result<Vec<Kernel>> {
-    let mut kernels = Vec::new();
-    match folder {
+/// The chosen programs, by group and name.
+pub fn find(choice: &Choice<'_>, scratch: &Path) -> Result<Vec<Kernel>> {
+    let (names, mut kernels) = (choice.kernels, Vec::new());
+    match choice.sources {
         Some(folder) => kernels = in_folder(&driver::absolute(folder)?, Group::Kernel)?,
         None => {
-            for (name, group, files) in &BUILT_IN {
+            for (name, group, files) in
+                BUILT_IN.iter().filter(|it| it.1 != Group::Case || choice.has_cases)
+            {
                 let folder = scratch.join(name);
                 fs::create_dir(&folder).and_then(|()| files.extract(&folder))?;
                 kernels.extend(in_folder(&folder, *group)?);

@@ -2,11 +2,13 @@
 
 mod baseline;
 mod bundle;
+mod cases;
 mod choice;
 mod gpu;
 mod kernels;
 mod programs;
 mod simulate;
+mod stored;
 
 use std::{num::NonZero, path::Path};
 
@@ -15,19 +17,22 @@ use driver::{
     compiler::{Compiler, Language},
     gpus,
 };
-use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
+use rayon::{ThreadPoolBuilder, prelude::*};
 use report::{
     Document,
-    bench::{Results, Row, Variant},
+    bench::{Group, Results, Row, Variant},
 };
 use targets::Arch;
 use tempfile::TempDir;
 
-pub use self::choice::{Choice, Runs};
 use self::{
     bundle::Destination,
     kernels::Kernel,
     programs::{Builder, Program},
+};
+pub use self::{
+    choice::{Choice, Runs},
+    stored::read,
 };
 use crate::{Error, Result, load};
 
@@ -47,7 +52,7 @@ impl<'a> Benchmark<'a> {
         architectures.sort();
         architectures.dedup();
         let scratch = driver::scratch_folder()?;
-        let mut kernels = kernels::find(choice.sources, choice.kernels, scratch.path())?;
+        let mut kernels = kernels::find(&choice, scratch.path())?;
         let is_fortran = |kernel: &Kernel| Language::of(&kernel.source) == Some(Language::Fortran);
         if kernels.iter().any(is_fortran)
             && let Err(error) = Compiler::find(Language::Fortran)
@@ -70,13 +75,9 @@ impl<'a> Benchmark<'a> {
         let builder = self.builder()?;
         let installed = gpus::installed(&builder.clang).unwrap_or_default();
         let on_gpu = runs.needs_gpu || installed.iter().any(|it| self.architectures.contains(it));
-        let measure = |program| self.measure(program, &builder, runs, on_gpu);
-        let mut rows: Vec<_> =
-            self.pool()?.install(|| programs.iter().par_bridge().map(measure).collect());
-        if on_gpu {
-            gpu::add_script(&builder, &self.architectures)?;
-            gpu::run_here(&builder, runs.gpu_size, &mut rows)?;
-        }
+        let mut rows = self.for_each(&programs, "Measuring", |program| {
+            Ok(self.measure(program, &builder, runs, on_gpu))
+        })?;
         rows.extend(reused.into_iter().flatten());
         rows.sort_by_cached_key(|row| {
             let place = self.architectures.iter().position(|arch| arch.name == row.architecture);
@@ -84,7 +85,13 @@ impl<'a> Benchmark<'a> {
         });
         let compiler = format!("clang {}", builder.clang.version);
         let large_size = runs.large_size.filter(|_| runs.simulates);
-        Ok(Results { compiler, size: runs.size, large_size, rows })
+        let mut results =
+            Results { compiler, size: runs.size, large_size, machines: Vec::new(), rows };
+        if on_gpu {
+            gpu::add_script(&builder, &self.kernels, &self.architectures)?;
+            results.add_gpu_runs(gpu::run_here(&builder, runs.gpu_size)?);
+        }
+        Ok(results)
     }
 
     /// Writes a folder that runs the programs on a machine with no LLVM, and returns its size.
@@ -95,9 +102,11 @@ impl<'a> Benchmark<'a> {
         let (programs, destination) =
             (self.programs()?, Destination::new(folder, offload_libraries)?);
         let builder = self.builder()?;
-        let build = |program| builder.runnable(program).map(drop);
-        self.pool()?.install(|| programs.par_iter().try_for_each(build))?;
-        gpu::add_script(&builder, &self.architectures)?;
+        self.for_each(&programs, "Building", |program| match program.group {
+            Group::Case => cases::add(&builder, program),
+            Group::Kernel | Group::Idiom => builder.runnable(program).map(drop),
+        })?;
+        gpu::add_script(&builder, &self.kernels, &self.architectures)?;
         destination.write(self.scratch.path(), self.observer)
     }
 
@@ -113,9 +122,21 @@ impl<'a> Benchmark<'a> {
         Builder::new(&self.choice, self.baseline_folder(), self.scratch.path(), self.observer)
     }
 
-    fn pool(&self) -> Result<ThreadPool> {
+    /// Works on several at once, and gives the outcomes in no order.
+    fn for_each<T: Send>(
+        &self,
+        programs: &[Program],
+        verb: &'static str,
+        work: impl Fn(&Program) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
         let jobs = self.choice.jobs.or(std::thread::available_parallelism().ok());
-        Ok(ThreadPoolBuilder::new().num_threads(jobs.map_or(1, NonZero::get)).build()?)
+        let pool = ThreadPoolBuilder::new().num_threads(jobs.map_or(1, NonZero::get)).build()?;
+        let work = |(number, program): (usize, &Program)| {
+            self.observer.status(verb, format_args!("{program} ({number} of {})", programs.len()));
+            let named = |cause| Error::InProgram { program: program.to_string(), cause };
+            work(program).map_err(|cause| named(Box::new(cause)))
+        };
+        pool.install(|| (1..).zip(programs).par_bridge().map(work).collect())
     }
 
     fn programs(&self) -> Result<Vec<Program<'_>>> {
@@ -144,7 +165,6 @@ impl<'a> Benchmark<'a> {
 
     /// A program that fails keeps the figures that it got before that.
     fn measure(&self, program: &Program, builder: &Builder, runs: Runs, on_gpu: bool) -> Row {
-        self.observer.status("Measuring", program);
         let mut row = Row::new(program.kernel, program.arch.name, program.variant);
         row.group = program.group;
         let mut fill_in = || -> Result<()> {

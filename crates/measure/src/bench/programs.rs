@@ -24,6 +24,9 @@ use crate::{Error, Result};
 /// The calls that `timer.c` stands in front of.
 const WRAP: &str = "-Wl,--wrap=__tgt_target_kernel,--wrap=__tgt_target_data_begin_mapper";
 
+/// Leaves out the host's symbols, and what a program does not use of flang's static library.
+pub const SMALL: &str = "-Wl,--strip-all,--gc-sections";
+
 pub struct Program<'a> {
     pub kernel: &'a str,
     pub group: Group,
@@ -42,7 +45,7 @@ pub struct Builder<'a> {
     pub clang: Clang,
     pub scratch: &'a Path,
     pub observer: Observer<'a>,
-    runtime: RuntimeDir,
+    pub runtime: RuntimeDir,
     baseline: Option<RuntimeDir>,
     settings: Hook,
 }
@@ -126,8 +129,30 @@ impl<'a> Builder<'a> {
             compiler = compiler.keeping_ir();
             inputs.push(self.scratch.join("timer.o"));
             flags.push(WRAP);
+            flags.push(SMALL);
         }
         compiler.build(&inputs, &flags, output, Observer(observer)).map_err(Error::Link)
+    }
+
+    /// A case's compiler. Unlike the timed programs, a case may use the vendors' libraries.
+    pub fn compiler_for_case(
+        &self,
+        program: &Program,
+        language: Language,
+        settings: &[String],
+    ) -> driver::Result<Compiler> {
+        let compiler = Compiler::beside(self.clang.clone(), language)?;
+        let (compiler, family) =
+            (compiler.for_arch(program.arch).keeping_ir(), program.arch.family);
+        match (program.variant, &self.baseline) {
+            (Variant::Cc, _) => {
+                let overrides = [&self.settings.overrides, settings].concat();
+                let hook = Hook { overrides, ..self.settings.clone() };
+                compiler.with_link_stage(hook, &toolchain::own_path()?)
+            }
+            (Variant::Baseline, Some(other)) => Ok(compiler.with_archive_alone(other, family)),
+            _ => Ok(compiler.with_folder(&self.runtime, family)),
+        }
     }
 
     fn compiler_for(&self, program: &Program) -> Result<Compiler> {
@@ -142,7 +167,7 @@ impl<'a> Builder<'a> {
         Ok(compiler.with_archive_alone(other.unwrap_or(&self.runtime), program.arch.family))
     }
 
-    fn place(&self, kind: &str, program: &Program) -> Result<PathBuf> {
+    pub fn place(&self, kind: &str, program: &Program) -> Result<PathBuf> {
         let folder = self.scratch.join(format!("{kind}/{}/{}", program.arch, program.variant));
         fs::create_dir_all(&folder)?;
         Ok(folder.join(program.kernel))
@@ -150,7 +175,7 @@ impl<'a> Builder<'a> {
 }
 
 /// The steps and warnings of a hundred builds would bury the benchmark's own.
-fn only_commands(observer: Observer<'_>) -> impl Fn(Event) + Sync {
+pub fn only_commands(observer: Observer<'_>) -> impl Fn(Event) + Sync {
     move |event| {
         if let Event::Command(line) = event {
             observer.command(line);

@@ -29,6 +29,8 @@ pub fn chart(results: &Results) -> String {
         Some(size) => panels.push((Figure::LargeWarpInstructions, simulated(size))),
         None => panels.insert(1, (Figure::Instructions, "Static instructions".to_owned())),
     }
+    panels.push((Figure::Microseconds, "Time on the GPU driver".to_owned()));
+    panels.retain(|(figure, _)| !results.measured(&[*figure]).is_empty());
 
     let pairs_of = |kernel: Option<&String>| -> Vec<(Variant, Vec<Pair>)> {
         let chosen = |row: &Row| kernel.is_none_or(|name| *name == row.kernel);
@@ -58,6 +60,7 @@ pub fn chart(results: &Results) -> String {
     let panels = panels.map(|((_, title), scale)| context! { title, one => scale.place(1.0) });
     let values = context! {
         reference,
+        is_timed => !results.measured(&[Figure::Microseconds]).is_empty(),
         variants,
         groups => Vec::from_iter(groups),
         panels => Vec::from_iter(panels),

@@ -17,10 +17,12 @@ pub enum Figure {
     WarpInstructions,
     LargeWarpInstructions,
     LinkSeconds,
+    /// On a GPU.
+    Microseconds,
 }
 
 impl Figure {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Registers,
         Self::SharedBytes,
         Self::StackBytes,
@@ -28,10 +30,16 @@ impl Figure {
         Self::WarpInstructions,
         Self::LargeWarpInstructions,
         Self::LinkSeconds,
+        Self::Microseconds,
     ];
     /// Those that are never zero, and that a twin can be held against.
-    pub const WORK: [Self; 4] =
-        [Self::Registers, Self::Instructions, Self::WarpInstructions, Self::LargeWarpInstructions];
+    pub const WORK: [Self; 5] = [
+        Self::Registers,
+        Self::Instructions,
+        Self::WarpInstructions,
+        Self::LargeWarpInstructions,
+        Self::Microseconds,
+    ];
 
     pub fn title(self) -> &'static str {
         match self {
@@ -42,6 +50,7 @@ impl Figure {
             Self::WarpInstructions => "simulated",
             Self::LargeWarpInstructions => "simulated, large",
             Self::LinkSeconds => "link time",
+            Self::Microseconds => "GPU time",
         }
     }
 
@@ -54,6 +63,7 @@ impl Figure {
             Self::WarpInstructions => row.simulated?.warp_instructions,
             Self::LargeWarpInstructions => row.simulated_large?.warp_instructions,
             Self::LinkSeconds => return row.link_seconds,
+            Self::Microseconds => return Some(row.gpu?.microseconds),
         };
         Some(count as f64)
     }
@@ -86,8 +96,8 @@ impl Figure {
     /// Against the baseline, counts are raised by one, since memory is often zero.
     fn log_ratios(self, pairs: &[Pair]) -> Vec<f64> {
         let log = |(row, other): &Pair| {
-            let is_raised = other.variant == Variant::Baseline && self != Self::LinkSeconds;
-            let offset = f64::from(is_raised);
+            let is_time = matches!(self, Self::LinkSeconds | Self::Microseconds);
+            let offset = f64::from(other.variant == Variant::Baseline && !is_time);
             Some(((self.of(row)? + offset) / (self.of(other)? + offset)).ln())
         };
         pairs.iter().filter_map(log).filter(|log| log.is_finite()).collect()

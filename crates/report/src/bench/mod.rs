@@ -3,11 +3,13 @@
 mod cells;
 mod chart;
 mod figure;
+mod gpu;
+mod results_file;
 mod summary;
 mod tables;
 mod twins;
 
-use std::{fmt, str::FromStr};
+use std::{collections::HashMap, fmt, str::FromStr};
 
 use serde::{
     Deserialize, Serialize,
@@ -17,19 +19,22 @@ use serde::{
 pub use self::{chart::chart, summary::Means, tables::tables};
 use crate::{Footprint, stored};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Results {
     /// Such as `clang 22.1.8`.
     pub compiler: String,
-    /// The problem size of the simulated runs.
+    /// The problem size of the simulated runs, or 0 for results that are from GPUs alone.
     pub size: u32,
     /// That of a second simulated run of each program.
     pub large_size: Option<u32>,
+    /// What the runs on a GPU driver say of their machines.
+    #[serde(default)]
+    pub machines: Vec<String>,
     pub rows: Vec<Row>,
 }
 
 /// One way to build a kernel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Variant {
     /// The other runtime, linked by stock clang.
@@ -69,6 +74,8 @@ pub enum Group {
     Kernel,
     /// An everyday spelling, which is there to be held against its twin.
     Idiom,
+    /// A test of one feature, which a bundle runs and does not time.
+    Case,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -139,6 +146,22 @@ pub struct GpuRun {
 }
 
 impl Results {
+    /// Adds what a GPU made of the same programs, or of others.
+    pub fn add_gpu_runs(&mut self, runs: Self) {
+        if self.compiler.is_empty() {
+            self.compiler = runs.compiler;
+        }
+        self.machines.extend(runs.machines);
+        let key = |row: &Row| (row.kernel.clone(), row.architecture.clone(), row.variant);
+        let places: HashMap<_, _> = self.rows.iter().map(key).zip(0..).collect();
+        for run in runs.rows {
+            match places.get(&key(&run)).map(|&place: &usize| &mut self.rows[place]) {
+                Some(row) => (row.gpu, row.failure) = (run.gpu, row.failure.take().or(run.failure)),
+                None => self.rows.push(run),
+            }
+        }
+    }
+
     pub fn to_json(&self) -> String {
         #[derive(Serialize)]
         struct WithMeans<'a> {

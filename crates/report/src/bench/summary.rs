@@ -41,7 +41,10 @@ impl Results {
         against: Variant,
         chosen: impl Fn(&Row) -> bool,
     ) -> Vec<Pair<'_>> {
-        let rows = self.rows.iter().filter(|row| row.variant == variant && chosen(row));
+        let rows = self
+            .rows
+            .iter()
+            .filter(|row| row.variant == variant && row.group != Group::Case && chosen(row));
         rows.filter_map(|row| Some((row, self.counterpart(row, against)?))).collect()
     }
 

@@ -1,9 +1,10 @@
 //! Benchmark results as Markdown, from the most detailed table to the headline.
 
 use super::{
-    Results, Row, Variant,
+    Group, Results, Row, Variant,
     cells::{self, Table, by_program, table, titles},
     figure::{Figure, Pair},
+    gpu,
     summary::OURS,
     twins,
 };
@@ -31,7 +32,8 @@ pub fn tables(results: &Results) -> String {
     });
     let mut parts = vec![
         ("Every program".into(), programs(results)),
-        ("On the GPU driver".into(), gpu_runs(results)),
+        ("On the GPU driver".into(), gpu::timed(results)),
+        ("Cases on the GPU driver".into(), gpu::cases(results)),
         ("Failures, whose runs are left out of the means".into(), failures(results)),
         ("Ratios to the bare twins".into(), twins::fractions(results)),
         ("Ratios to the baseline by kernel, over all architectures".into(), by_kernel(results)),
@@ -52,13 +54,20 @@ pub fn tables(results: &Results) -> String {
     Vec::from_iter([opening(results)].into_iter().chain(sections)).join("\n\n")
 }
 
-fn opening(Results { compiler, size, large_size, .. }: &Results) -> String {
-    let large = large_size.map(|size| format!(" (\"large\": {size})")).unwrap_or_default();
-    format!(
-        "Built at -O3 by {}. \"Simulated\" is the simulator's count of warp instructions at size \
-         {size}{large}, not a time. Link time is CPU seconds. In brackets: the ratio to the baseline.",
-        printable(compiler)
-    )
+fn opening(Results { compiler, size, large_size, machines, .. }: &Results) -> String {
+    let mut text = format!("Built at -O3 by {compiler}.");
+    if *size > 0 {
+        let large = large_size.map(|size| format!(" (\"large\": {size})")).unwrap_or_default();
+        text += &format!(
+            " \"Simulated\" is the simulator's count of warp instructions at size {size}{large}, not a \
+             time. Link time is CPU seconds. In brackets: the ratio to the baseline."
+        );
+    }
+    for machine in machines {
+        text +=
+            &format!(" GPU time is in microseconds, from the driver of a machine with {machine}.");
+    }
+    printable(&text)
 }
 
 fn programs(results: &Results) -> Table {
@@ -78,16 +87,8 @@ fn programs(results: &Results) -> Table {
         figures.iter().map(figure_cell).chain(waits.map(cell)).collect()
     };
     let columns = titles(&figures).chain(["barriers", "atomics"]);
-    by_program(columns, results.rows.iter().map(|row| (row, cells(row))))
-}
-
-fn gpu_runs(results: &Results) -> Table {
-    let rows = results.rows.iter().filter_map(|row| {
-        let run = row.gpu?;
-        let (time, rate) = (run.microseconds, run.gigabytes_per_second);
-        Some((row, vec![run.size.to_string(), format!("{time:.1}"), format!("{rate:.1}")]))
-    });
-    by_program(["size", "microseconds", "GB/s"], rows)
+    let rows = results.rows.iter().filter(|row| results.size > 0 && row.group != Group::Case);
+    by_program(columns, rows.map(|row| (row, cells(row))))
 }
 
 fn failures(results: &Results) -> Table {

@@ -1,5 +1,8 @@
 //! `bench`. There is no GPU in a test, so its GPU path runs on the simulator's stand-in drivers.
 
+mod bundle;
+mod results;
+
 use std::{fs, path::Path};
 
 use report::{
@@ -135,32 +138,9 @@ fn a_wrong_result_fails_on_the_simulator_and_on_the_driver() {
     let timing = right.gpu.unwrap();
     let bytes = timing.gigabytes_per_second * timing.microseconds * 1e3;
     assert!((bytes / 5000.0 - 1.0).abs() < 0.02, "{timing:?}");
-    assert_eq!((wrong.gpu, wrong.failure.as_deref()), (None, Some("failed on the GPU")));
-}
-
-#[test]
-fn a_bundle_runs_where_it_is_copied_and_only_on_its_gpu() {
-    // The real libomptarget takes minutes to pack, so an empty one stands in until the run.
-    let folder = tempfile::tempdir().unwrap();
-    let library = "libomptarget.so.22.1";
-    let clang = driver::toolchain::Clang::find().unwrap().tool("clang").unwrap();
-    let flags = ["-shared", "-fopenmp", "-Wl,--no-as-needed", "-xc", "/dev/null", "-o", library];
-    Command::new(clang).args(flags).current_dir(&folder).assert().success();
-    let (written, moved) = (folder.path().join("written"), folder.path().join("moved é"));
-    bench(devicertl(), "--kernel saxpy --arch gfx90a,sm_90 --variant bare --offload-libs")
-        .args([folder.path(), "--bundle".as_ref(), &written])
-        .assert()
-        .success();
-    fs::rename(written, &moved).unwrap();
-    fs::remove_file(moved.join("lib").join(library)).unwrap();
-    assert!(moved.join("lib/libomp.so").exists() && !moved.join("lib/libc.so.6").exists());
-
-    let run = |arch| on_stand_in(arch).args(["/bin/sh", "--"]).arg(moved.join("run.sh"));
-    run("gfx1100").assert().code(2);
-    let pack = ["--remove-files", "-cJf", "packed.tar.xz", "lib", "programs"];
-    Command::new("tar").args(pack).current_dir(&moved).assert().success();
-    run("sm_90").args(["300", "3"]).assert().success().stdout_eq(
-        "kernel\tarch\tvariant\tresult\tmicroseconds\tGB/s\nsaxpy\tsm_90\tbare\tPASS\t[..]\t[..]\n",
+    assert_eq!(
+        (wrong.gpu, wrong.failure.as_deref()),
+        (None, Some("failed on the GPU: exit status 1"))
     );
 }
 
