@@ -9,7 +9,6 @@ use crate::{Fault, stored::VERSION};
 
 const FORMAT: &str = "devicertl-results";
 const PART: &str = "results file";
-const HEADER: &str = "kernel\tarch\t";
 /// The tables look each row's counterparts up among all the others.
 const MAX_ROWS: usize = 10_000;
 
@@ -17,7 +16,7 @@ impl Results {
     /// Whether a file that starts so is one.
     pub(crate) fn is_from_gpu(start: &str) -> bool {
         let start = start.trim_start();
-        start.starts_with(HEADER) || start.trim_start_matches(['#', ' ']).starts_with(FORMAT)
+        is_header(start) || start.trim_start_matches(['#', ' ']).starts_with(FORMAT)
     }
 
     pub(crate) fn from_gpu(text: &str) -> Result<Self, Fault> {
@@ -52,7 +51,7 @@ impl Results {
                     ("gpu:" | "system:" | "launcher:", _) => machine.push(comment),
                     _ => {}
                 }
-            } else if !line.is_empty() && !line.starts_with(HEADER) {
+            } else if !line.is_empty() && !is_header(line) {
                 let row =
                     row(line, size).ok_or_else(|| damaged("is not a row that run.sh writes"))?;
                 if !seen.insert((row.kernel.clone(), row.architecture.clone(), row.variant)) {
@@ -73,6 +72,13 @@ impl Results {
         results.machines.push(machine.join("; "));
         Ok(results)
     }
+}
+
+fn is_header(line: &str) -> bool {
+    let mut titles = line.split('\t').map(str::trim);
+    ["kernel", "arch"]
+        .iter()
+        .all(|it| titles.next().is_some_and(|title| title.eq_ignore_ascii_case(it)))
 }
 
 fn row(line: &str, size: u32) -> Option<Row> {
