@@ -7,6 +7,7 @@
 pub mod analysis;
 mod blocks;
 pub mod flang;
+pub mod launch;
 mod openmp;
 mod pass;
 mod remark;
