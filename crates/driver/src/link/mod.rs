@@ -5,6 +5,7 @@ pub mod hook;
 mod image;
 mod inputs;
 mod job;
+mod launches;
 mod resolve;
 mod rewrites;
 mod vendor_math;

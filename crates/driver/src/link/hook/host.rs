@@ -15,7 +15,7 @@ use crate::{
     link::{
         LinkError,
         inputs::{self, Member},
-        timings_path,
+        launches, timings_path,
     },
     scratch_folder, settings,
     timings::Timings,
@@ -92,6 +92,7 @@ impl Hook {
         device_linkers.push(folder.join(DEVICE_FOLDER));
         let mut command = Command::new(&wrapper);
         command.arg(device_linkers).args(arguments);
+        let _launches = launches::offer(&mut command, &self.llvm_bin)?;
         let times = self.timings.then(scratch_folder).transpose()?;
         command.envs(times.iter().map(|times| (TIMINGS_VARIABLE, times.path())));
         observer.command(format!("{command:?}"));
