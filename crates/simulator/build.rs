@@ -11,7 +11,13 @@ fn main() {
     let variable = |name| env::var_os(name).expect("cargo sets it");
     let status = Command::new(variable("RUSTC"))
         .args(["--edition=2024", "--crate-type=cdylib", "--crate-name=stand_in"])
-        .args(["-Cpanic=abort", "-Cstrip=symbols", "stand-in/src/lib.rs", "--target"])
+        .args([
+            "-Copt-level=1",
+            "-Cpanic=abort",
+            "-Cstrip=symbols",
+            "stand-in/src/lib.rs",
+            "--target",
+        ])
         .arg(variable("TARGET"))
         .arg("-o")
         .arg(Path::new(&variable("OUT_DIR")).join("stand-in.so"))

@@ -14,6 +14,11 @@ pub enum Error {
     Setup(#[source] io::Error),
     #[error("cannot start `{0}`")]
     Start(String, #[source] io::Error),
+    #[error(
+        "the program was started without the `LD_PRELOAD` that `run` sets, so its map clauses \
+         cannot be checked; have the script that starts it keep that variable"
+    )]
+    NotPreloaded,
     #[error(transparent)]
     Load(#[from] LoadError),
     #[error(

@@ -24,6 +24,8 @@ pub enum FaultKind {
     StackOverflow,
     InvalidLaunch,
     DataRace,
+    UnsetMemory,
+    StaleCopy,
     Unsupported,
 }
 
@@ -48,6 +50,8 @@ impl fmt::Display for FaultKind {
             Self::StackOverflow => "stack overflow",
             Self::InvalidLaunch => "invalid launch",
             Self::DataRace => "data race",
+            Self::UnsetMemory => "use of unset device memory",
+            Self::StaleCopy => "stale device copy",
             Self::Unsupported => "unsupported instruction",
         })
     }
@@ -62,6 +66,8 @@ pub struct Fault {
     pub detail: String,
     /// The threads involved. There are none if the host was at fault.
     pub sites: Vec<Site>,
+    /// The likely cure.
+    pub help: Option<String>,
 }
 
 /// Some lanes of one warp, and where they are in the code.
@@ -79,7 +85,12 @@ pub struct Site {
 
 impl Fault {
     pub(crate) fn new(kind: FaultKind, detail: impl Into<String>) -> Box<Self> {
-        Box::new(Self { kind, detail: detail.into(), sites: Vec::new() })
+        Box::new(Self { kind, detail: detail.into(), sites: Vec::new(), help: None })
+    }
+
+    pub(crate) fn with_help(mut self: Box<Self>, help: Option<String>) -> Box<Self> {
+        self.help = help;
+        self
     }
 }
 
@@ -102,9 +113,15 @@ impl fmt::Display for Fault {
         if self.sites.len() > MAX_SITES {
             write!(formatter, "\n  and {} more", self.sites.len() - MAX_SITES)?;
         }
+        if let Some(help) = &self.help {
+            write!(formatter, "\n  help: {help}")?;
+        }
         let mut lines = self.sites.iter().flat_map(|site| &site.trace).peekable();
         if lines.peek().is_some() && lines.all(|line| line.starts_with("in ")) {
-            write!(formatter, "\n  compile with -g to see source lines")?;
+            write!(
+                formatter,
+                "\n  compile with -g to see source lines and the names of variables"
+            )?;
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ mod host;
 mod ir;
 mod lanes;
 mod meter;
+mod names;
 mod options;
 #[path = "../stand-in/src/protocol.rs"]
 mod protocol;

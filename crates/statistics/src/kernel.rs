@@ -9,6 +9,9 @@ use crate::profile::{Counts, Profile};
 pub struct KernelStatistics {
     pub name: String,
     pub launches: u64,
+    /// Those of all its teams, whether or not they had work.
+    #[serde(default)]
+    pub warps: u64,
     /// IR instructions, other than phis, fixed-size `alloca`s and hints to the optimizer; or
     /// machine instructions, if it has `machine`.
     pub warp_instructions: u64,
@@ -73,6 +76,7 @@ impl KernelStatistics {
     pub fn add(&mut self, other: Self) {
         self.name = other.name;
         self.launches += other.launches;
+        self.warps += other.warps;
         self.warp_instructions += other.warp_instructions;
         self.barriers += other.barriers;
         self.shuffles += other.shuffles;

@@ -1,5 +1,9 @@
 //! `run`: what the simulator executes, what it reports, and what it refuses.
 
+mod machines;
+mod maps;
+mod profile;
+
 use std::{
     collections::{HashMap, HashSet},
     fs,
@@ -24,8 +28,8 @@ fn fixture(name: &str) -> PathBuf {
 
 /// Builds a fixture with stock clang.
 fn build(name: &str, arch: &str, flags: &[&str]) -> PathBuf {
-    let program =
-        Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{arch}-{}", flags.len()));
+    let file = format!("{name}-{arch}{}-{}", flags[0], flags.len());
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(file);
     Command::new(Clang::find().unwrap().tool("clang").unwrap())
         .args(["-fopenmp", "-fopenmp-extensions", "-std=c23", &format!("--offload-arch={arch}")])
         .arg(format!("--config={}", runtime().join("clang.cfg").display()))
@@ -38,13 +42,22 @@ fn build(name: &str, arch: &str, flags: &[&str]) -> PathBuf {
 
 /// A fixture that is built once, unoptimized so that its faults stay as they are written.
 fn program(name: &'static str, arch: &'static str) -> PathBuf {
-    type Built = HashMap<(&'static str, &'static str), Arc<OnceLock<PathBuf>>>;
+    program_with(name, arch, ["-O0", "-gline-tables-only"])
+}
+
+fn program_with(name: &'static str, arch: &'static str, flags: [&'static str; 2]) -> PathBuf {
+    type Built = HashMap<([&'static str; 2], [&'static str; 2]), Arc<OnceLock<PathBuf>>>;
     static BUILT: LazyLock<Mutex<Built>> = LazyLock::new(Mutex::default);
-    let cell = BUILT.lock().unwrap().entry((name, arch)).or_default().clone();
-    cell.get_or_init(|| {
-        build(name, arch, &[&["-O0", "-gline-tables-only"][..], &EMBED_FLAGS].concat())
-    })
-    .clone()
+    let cell = BUILT.lock().unwrap().entry(([name, arch], flags)).or_default().clone();
+    cell.get_or_init(|| build(name, arch, &[&flags[..], &EMBED_FLAGS].concat())).clone()
+}
+
+/// The number of the fixture's line that ends in this comment.
+fn marked(name: &str, comment: &str) -> Option<u32> {
+    let source = fs::read_to_string(fixture(name)).unwrap();
+    let is_marked =
+        |line: &str| ["//", "!"].iter().any(|it| line.ends_with(&format!("{it} {comment}")));
+    Some(source.lines().position(is_marked)? as u32 + 1)
 }
 
 #[derive(Debug)]
@@ -83,9 +96,8 @@ fn case(name: &'static str, arch: &'static str, case: &str, flags: &[&str]) -> O
 /// Checks a planted fault's report, and that it has the line which the source marks, if any.
 #[track_caller]
 fn planted(arch: &'static str, name: &str, phrases: &[&str]) {
-    let source = fs::read_to_string(fixture("faults.c")).unwrap();
-    let marked = source.lines().position(|line| line.ends_with(&format!("// {name}")));
-    let place = marked.map(|index| format!("faults.c:{}:", index + 1)).unwrap_or_default();
+    let place =
+        marked("faults.c", name).map(|line| format!("faults.c:{line}:")).unwrap_or_default();
     case("faults.c", arch, name, &["--budget=3000000"]).says(FAULT, &[phrases, &[&place]].concat());
 }
 
@@ -94,6 +106,20 @@ fn a_fault_names_its_kernel_team_warp_lanes_and_line() {
     let kernel = "kernel __omp_offloading_";
     planted("gfx90a", "trap", &["error: trap", kernel, "team 2, warp 1, lanes 5-7"]);
     planted("sm_90", "trap", &["error: trap", kernel, "team 2, warp 2, lanes 5-7"]);
+}
+
+#[test]
+fn a_fault_gives_each_place_once() {
+    for name in ["trap", "stack-overflow"] {
+        let stderr = case("faults.c", "gfx90a", name, &[]).stderr;
+        let places =
+            stderr.lines().filter_map(|line| line.strip_prefix("    at ")?.split(" in ").next());
+        let places = Vec::from_iter(places);
+        assert!(
+            places.len() > 1 && HashSet::<&&str>::from_iter(&places).len() == places.len(),
+            "{stderr}"
+        );
+    }
 }
 
 #[test]
@@ -136,15 +162,11 @@ fn lanes_run_in_lockstep_except_from_sm_70_on() {
 fn stray_accesses_are_reported() {
     let global = "error: out-of-bounds global access";
     for arch in FAMILIES {
-        planted(
-            arch,
-            "global",
-            &[global, "write of 4 bytes at offset 512 of an allocation (512 bytes)"],
-        );
+        planted(arch, "global", &[global, "write of 4 bytes at offset 512 of `data` (512 bytes)"]);
         planted(arch, "shared", &["error: out-of-bounds shared access", "offset 512"]);
         planted(arch, "private", &["error: out-of-bounds private access", "lane 4"]);
-        planted(arch, "host-pointer", &[global, "needs a map clause"]);
-        planted(arch, "constant", &["error: write to a constant"]);
+        planted(arch, "host-pointer", &[global, "needs a map clause", "`host` points to host"]);
+        planted(arch, "constant", &["error: write to a constant", "offset 0 of `table`"]);
         planted(arch, "freed-by-host", &["error: use after free", "offset 12"]);
         planted(arch, "copy-too-long", &[global, "host copy of 68 bytes"]);
         planted(arch, "freed-on-device", &["error: use after free", "offset 12 of a heap block"]);
@@ -239,11 +261,7 @@ fn statistics(name: &'static str, arch: &'static str, which: &str) -> Statistics
     let outcome =
         case(name, arch, which, &["--stats", "--stats-json", file.path().to_str().unwrap()]);
     let statistics: Statistics = serde_json::from_slice(&fs::read(file.path()).unwrap()).unwrap();
-    assert!(
-        outcome
-            .stderr
-            .contains(&format!("{} warp instructions", statistics.kernels[0].warp_instructions))
-    );
+    assert!(outcome.stderr.contains("| total "), "{outcome:#?}");
     statistics
 }
 

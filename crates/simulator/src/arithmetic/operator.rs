@@ -117,6 +117,20 @@ pub enum Direction {
 }
 
 impl Operator {
+    /// What it counts for in a profile. Comparing, converting and rounding count for nothing.
+    pub fn float_operations(self) -> u32 {
+        use FloatOp::*;
+        let (Self::Float(op) | Self::Nvvm(Nvvm { op: NvvmOp::Float(op), .. })) = self else {
+            return 0;
+        };
+        match op {
+            Fma => 2,
+            FAdd | FSub | FMul | FDiv | FRem | Sqrt | Rcp | Rsqrt | Pow | PowI | Exp | Exp2
+            | Exp10 | Log | Log2 | Log10 | Sin | Cos | Tan | Tanh | SinOfTurns | CosOfTurns => 1,
+            _ => 0,
+        }
+    }
+
     /// Takes an intrinsic's name without `llvm.` and its types.
     pub fn of_intrinsic(name: &str) -> Option<Self> {
         // The intrinsic `trunc` is the floating-point one.

@@ -8,15 +8,19 @@ use targets::Gpu;
 use super::{
     heap_use::HeapShortfall,
     kernel::Kernel,
-    memory::{GlobalMemory, Owner, SharedMemory},
+    memory::{GlobalMemory, Owner, SharedMemory, Tenant},
     source::trace,
     status::Place,
 };
-use crate::fault::{Fault, FaultKind, Outcome, Site};
+use crate::{
+    fault::{Fault, FaultKind, Outcome, Site},
+    protocol::Named,
+};
 
 const MAX_THREADS: u64 = 1024;
 const MAX_TEAMS_PER_UNIT: u32 = 32;
 const MAX_DYNAMIC_SHARED_BYTES: u64 = 228 << 10;
+const PACKET_BYTES: usize = 64;
 
 /// What the host asks for.
 pub struct Request {
@@ -24,7 +28,16 @@ pub struct Request {
     pub teams: [u32; 3],
     pub threads: [u32; 3],
     pub dynamic_shared_bytes: u64,
+    /// What the host allows each thread, if the code cannot tell how much it needs.
+    pub stack_bytes: u64,
     pub arguments: Vec<u8>,
+    pub tenant: Tenant,
+    /// The number of the construct that it is for.
+    pub construct: u64,
+    /// Whether it may use the host's memory.
+    pub is_unified: bool,
+    /// The host's pointers that it is given, to name in a fault.
+    pub pointers: Vec<Named>,
 }
 
 pub struct Launch {
@@ -45,6 +58,8 @@ pub struct Launch {
     pub borrowed_bytes: u64,
     pub borrowing_teams: u64,
     pub statistics: KernelStatistics,
+    /// Its kernel's place among the device's profiles, if there are any.
+    pub profile: usize,
     /// What NVPTX's `printf` has written.
     pub output: Vec<u8>,
 }
@@ -98,6 +113,7 @@ impl Launch {
             borrowed_bytes: 0,
             borrowing_teams: 0,
             statistics: KernelStatistics { name, launches: 1, ..KernelStatistics::default() },
+            profile: 0,
             output: Vec::new(),
             request,
         })
@@ -134,6 +150,11 @@ impl Launch {
         })
     }
 
+    #[inline]
+    pub fn holds_argument(&self, address: u64) -> bool {
+        (self.arguments..self.packet + PACKET_BYTES as u64).contains(&address)
+    }
+
     pub fn teams(&self) -> u64 {
         volume(self.request.teams)
     }
@@ -145,7 +166,7 @@ impl Launch {
 
 /// The sizes in `hsa_kernel_dispatch_packet_t`, which is all that device code reads of it.
 fn dispatch_packet(request: &Request) -> Vec<u8> {
-    let mut packet = vec![0; 64];
+    let mut packet = vec![0; PACKET_BYTES];
     for (axis, (threads, teams)) in request.threads.into_iter().zip(request.teams).enumerate() {
         packet[4 + 2 * axis..][..2].copy_from_slice(&(threads as u16).to_le_bytes());
         packet[12 + 4 * axis..][..4].copy_from_slice(&threads.wrapping_mul(teams).to_le_bytes());

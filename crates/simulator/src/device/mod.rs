@@ -13,9 +13,13 @@ mod host_view;
 mod kernel;
 mod launch;
 mod livelock;
+mod map_check;
+pub mod maps;
 pub mod memory;
+mod observe;
 mod operands;
 mod printf;
+mod profile;
 mod races;
 mod ranges;
 mod schedule;
@@ -25,6 +29,7 @@ mod source;
 mod special;
 mod state;
 mod status;
+mod target;
 mod team;
 mod turn;
 
@@ -37,7 +42,7 @@ pub use self::{
     operands::{Addresses, Instruction},
     scheduler::{Device, Ending, Progress},
     services::Service,
-    source::{Frame, Position, SourceMap},
+    source::{Facts, Frame, Loaded, Position, SourceMap},
     special::Special,
     status::{Arrival, Place, Status, Wait},
     turn::Turn,

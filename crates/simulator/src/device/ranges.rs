@@ -2,6 +2,7 @@
 
 use super::{
     atomicity::Atomicity,
+    memory::Action,
     operands::{Addresses, Instruction},
     turn::Turn,
 };
@@ -20,6 +21,8 @@ impl Turn<'_> {
     ) -> Outcome {
         self.count(by, from, Atomicity::NOT_ATOMIC);
         self.count(by, to, Atomicity::NOT_ATOMIC);
+        self.check_range(by, from, bytes, Action::Read)?;
+        self.check_range(by, to, bytes, Action::Write)?;
         let mut words = Vec::new();
         for lane in lanes(by.mask) {
             let (to, from, bytes) = (to.flat(lane), from.flat(lane), bytes[lane].get());
@@ -31,6 +34,9 @@ impl Turn<'_> {
                 self.poke(by, lane, to.wrapping_add(offset), size, word)?;
             }
         }
+        self.count_range(by, from, bytes, Action::Read);
+        self.count_range(by, to, bytes, Action::Write);
+        self.observe_written(by, to, |lane| bytes[lane].get());
         Ok(())
     }
 
@@ -42,6 +48,7 @@ impl Turn<'_> {
         bytes: &Row,
     ) -> Outcome {
         self.count(by, to, Atomicity::NOT_ATOMIC);
+        self.check_range(by, to, bytes, Action::Write)?;
         for lane in lanes(by.mask) {
             let (start, word) = (to.flat(lane), u64::from_le_bytes([value[lane].get() as u8; 8]));
             for (offset, size) in pieces(bytes[lane].get()) {
@@ -49,6 +56,7 @@ impl Turn<'_> {
                 self.poke(by, lane, start.wrapping_add(offset), size, word)?;
             }
         }
+        self.count_range(by, to, bytes, Action::Write);
         Ok(())
     }
 }

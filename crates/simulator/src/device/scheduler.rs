@@ -1,6 +1,9 @@
 //! Runs the teams of all launched kernels, one warp's turn at a time.
 
-use std::{collections::BTreeMap, io, mem, rc::Rc, time::Duration};
+mod host_side;
+mod stall;
+
+use std::{collections::BTreeMap, io, rc::Rc};
 
 use statistics::KernelStatistics;
 use targets::Gpu;
@@ -11,7 +14,8 @@ use super::{
     host_view::HostView,
     launch::{Launch, Request},
     livelock::Timer,
-    memory::{GlobalMemory, Owner, PrivateMemory},
+    memory::{Owner, PrivateMemory},
+    profile::KernelProfile,
     schedule::{Schedule, WarpId},
     state::DeviceState,
     status::{Arrival, Status},
@@ -60,15 +64,21 @@ pub struct Device {
     timer: Timer,
     /// The first of each kernel.
     heap_shortfalls: BTreeMap<String, HeapShortfall>,
+    /// If they are asked for: one for each kernel that has been launched.
+    profiles: Option<Vec<KernelProfile>>,
+    /// The time of the next exchange with unified memory.
+    next_exchange: u64,
 }
 
 /// The instructions between two looks at what the host wants.
 const SLICE: u64 = 1 << 12;
+/// The same for what it has done to unified memory.
+const EXCHANGE_INTERVAL: u64 = 1 << 17;
 
 impl Device {
     pub fn new(options: &Options) -> io::Result<Self> {
         Ok(Self {
-            state: DeviceState::new(options.arch, options.check_races)?,
+            state: DeviceState::new(options)?,
             gpu: options.arch.typical_gpu(),
             budget: options.budget,
             launches: BTreeMap::new(),
@@ -78,53 +88,35 @@ impl Device {
             schedule: Schedule::new(options.seed),
             timer: Timer::default(),
             heap_shortfalls: BTreeMap::new(),
+            profiles: options.profile.then(Vec::new),
+            next_exchange: 0,
         })
-    }
-
-    pub fn is_idle(&self) -> bool {
-        self.launches.is_empty()
-    }
-
-    pub fn memory(&mut self) -> &mut GlobalMemory {
-        &mut self.state.memory
-    }
-
-    pub fn host(&mut self) -> &mut HostView {
-        &mut self.state.host
-    }
-
-    pub fn heap_shortfalls(&self) -> Vec<HeapShortfall> {
-        self.heap_shortfalls.values().cloned().collect()
-    }
-
-    /// Moves the clock that kernels read.
-    pub fn pass_time(&mut self, time: Duration) {
-        self.state.waited += time.as_nanos() as u64;
     }
 
     /// Returns the id that its [`Ending`] will have.
     pub fn launch(&mut self, request: Request, executor: Rc<dyn Executor>) -> Outcome<u64> {
         self.last_launch_id += 1;
         let (id, residency) = (self.last_launch_id, self.schedule.plan_launch());
-        let launch = Launch::new(id, request, residency, &mut self.state.memory)?;
+        self.state.memory.enter(request.tenant);
+        self.state.changes += u64::from(self.state.unified.exchange()?);
+        let mut launch = Launch::new(id, request, residency, &mut self.state.memory)?;
+        if let Some(profiles) = &mut self.profiles {
+            let kernel = &launch.request.kernel;
+            launch.profile = profiles
+                .iter()
+                .rposition(|it| Rc::ptr_eq(&it.kernel, kernel))
+                .unwrap_or_else(|| {
+                    profiles.push(KernelProfile::new(kernel.clone()));
+                    profiles.len() - 1
+                });
+            profiles[launch.profile].launch(launch.teams(), launch.threads());
+        }
         if let Some(races) = &mut self.state.races {
             races.start_launch(id, launch.request.kernel.clone());
         }
         self.launches.insert(id, (launch, executor));
         self.start_teams();
         Ok(id)
-    }
-
-    /// Gives up the launches that are under way.
-    pub fn abandon(&mut self) -> Vec<Ending> {
-        mem::take(&mut self.launches).into_values().map(|(launch, _)| launch.into()).collect()
-    }
-
-    /// Whether the host has changed what a warp waits for.
-    pub fn take_host_answer(&mut self) -> bool {
-        let has_answered = self.state.host.take_answer(&self.state.memory);
-        self.state.changes += u64::from(has_answered);
-        has_answered
     }
 
     fn start_teams(&mut self) {
@@ -137,6 +129,7 @@ impl Device {
                     self.teams.len() - 1
                 });
                 (0..team.warps.len()).for_each(|warp| self.schedule.add((slot, warp)));
+                launch.statistics.warps += team.warps.len() as u64;
                 self.teams[slot] = Some(team);
                 launch.started_teams += 1;
                 launch.running_teams += 1;
@@ -146,6 +139,10 @@ impl Device {
     }
 
     pub fn run(&mut self) -> Outcome<Progress> {
+        if self.state.clock >= self.next_exchange {
+            self.next_exchange = self.state.clock + EXCHANGE_INTERVAL;
+            self.state.changes += u64::from(self.state.unified.exchange()?);
+        }
         let end = self.state.clock + SLICE;
         while self.state.clock < end {
             let Some((warp, instructions)) = self.schedule.next() else {
@@ -182,7 +179,10 @@ impl Device {
         let Warp { context: warp, state, status } = &mut team.warps[index];
         device.watch.inspect(|&period| warp.watch.join(period));
         let end = launch.statistics.warp_instructions + instructions;
-        let turn = Turn { device, launch, team: &mut team.context, warp, end, culprits: None };
+        device.memory.enter(launch.request.tenant);
+        let profile = self.profiles.as_mut().map(|all| &mut all[launch.profile]);
+        let turn =
+            Turn { device, launch, team: &mut team.context, warp, profile, end, culprits: None };
         *status = state.run(turn)?;
 
         match team.warps[index].status {
@@ -218,41 +218,10 @@ impl Device {
         self.state.memory.free(launch.arguments, &[Owner::Constant])?;
         self.state.races.iter_mut().for_each(|races| races.end_launch(id));
         self.state.host = HostView::default();
+        self.state.unified.flush();
         if let Some(found) = launch.heap_shortfall(self.gpu) {
             self.heap_shortfalls.entry(found.kernel.clone()).or_insert(found);
         }
         Ok(Some(launch.into()))
-    }
-
-    /// Whether the warp that ran last is stuck, and all the others too.
-    fn is_stuck(&self, (slot, index): WarpId) -> bool {
-        let Some(period) = self.state.watch else { return false };
-        let last = self.teams[slot].iter().map(|team| &team.warps[index]);
-        let all = self.teams.iter().flatten().flat_map(|team| &team.warps);
-        last.chain(all).all(|warp| warp.is_stuck(period, self.state.lockstep))
-    }
-
-    /// The teams may be waiting for some that a real GPU would be running by now.
-    fn admit_more_teams(&mut self) -> bool {
-        for (launch, _) in self.launches.values_mut() {
-            launch.residency = (launch.residency * 4).min(launch.capacity(self.gpu));
-        }
-        let changes = self.state.changes;
-        self.start_teams();
-        self.state.changes != changes
-    }
-
-    /// A fault of the whole device, shown by its oldest team and any that are elsewhere.
-    fn fault(&self, kind: FaultKind, detail: &str) -> Box<Fault> {
-        let mut teams: Vec<_> = self.teams.iter().flatten().collect();
-        teams.sort_by_key(|team| (team.launch_id, team.context.index));
-        let mut fault = Fault::new(kind, detail);
-        for site in teams.iter().flat_map(|team| team.sites(&self.launches[&team.launch_id].0)) {
-            if fault.sites.iter().all(|known| known.team == site.team || known.trace != site.trace)
-            {
-                fault.sites.push(site);
-            }
-        }
-        fault
     }
 }

@@ -2,18 +2,23 @@
 
 use std::io;
 
-use targets::{Arch, Capabilities};
+use targets::Capabilities;
 
 use super::{
     heap_use::WarpHeap,
     host_view::HostView,
     livelock::{Period, Watch},
-    memory::{GlobalMemory, PrivateMemory, SharedMemory},
+    maps::Maps,
+    memory::{GlobalMemory, PrivateMemory, SharedMemory, UnifiedMemory},
     races::{RaceChecker, Shadow, WarpClocks},
 };
+use crate::options::Options;
 
 pub struct DeviceState {
     pub memory: GlobalMemory,
+    pub unified: UnifiedMemory,
+    pub maps: Maps,
+    pub checks_maps: bool,
     pub host: HostView,
     pub capabilities: &'static Capabilities,
     pub warp_size: usize,
@@ -29,10 +34,14 @@ pub struct DeviceState {
 }
 
 impl DeviceState {
-    pub fn new(arch: Arch, check_races: bool) -> io::Result<Self> {
+    pub fn new(options: &Options) -> io::Result<Self> {
+        let Options { arch, check_races, check_maps, .. } = *options;
         let warp_size = arch.wave_size as usize;
         Ok(Self {
             memory: GlobalMemory::new()?,
+            unified: UnifiedMemory::default(),
+            maps: Maps::default(),
+            checks_maps: check_maps,
             host: HostView::default(),
             capabilities: arch.capabilities(),
             warp_size,
@@ -62,4 +71,5 @@ pub struct WarpContext {
     pub watch: Watch,
     pub heap: WarpHeap,
     pub clocks: Option<WarpClocks>,
+    pub has_copied_unset: bool,
 }

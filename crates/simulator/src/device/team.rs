@@ -57,7 +57,15 @@ impl Team {
             private.reset(width);
             let clocks = device.races.as_mut().map(|it| it.start_warp(launch.id, team, index));
             let (watch, heap) = (Watch::default(), WarpHeap::default());
-            let context = WarpContext { index, private, host_polls: (0, 0), watch, heap, clocks };
+            let context = WarpContext {
+                index,
+                private,
+                host_polls: (0, 0),
+                watch,
+                heap,
+                clocks,
+                has_copied_unset: false,
+            };
             let lanes = low_bits((launch.threads() - first_thread).min(width as u32));
             Warp { context, state: executor.start_warp(launch, lanes), status: Status::Ready }
         };

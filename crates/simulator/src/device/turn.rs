@@ -1,11 +1,12 @@
 //! A warp's turn: the device as an executor sees it. `access`, `ranges`, `services` and
 //! `special` hold the rest of its methods.
 
-use std::ops::Range;
+use std::{ops::Range, rc::Rc};
 
 use super::{
     atomicity::Atomicity,
     launch::Launch,
+    profile::KernelProfile,
     races::{self, Level},
     source::Position,
     state::{DeviceState, TeamContext, WarpContext},
@@ -24,6 +25,7 @@ pub struct Turn<'a> {
     pub(super) launch: &'a mut Launch,
     pub(super) team: &'a mut TeamContext,
     pub(super) warp: &'a mut WarpContext,
+    pub(super) profile: Option<&'a mut KernelProfile>,
     /// The launch's count of instructions at which the turn ends.
     pub(super) end: u64,
     /// The lanes to blame for a fault, if not all the active ones.
@@ -33,18 +35,22 @@ pub struct Turn<'a> {
 impl Turn<'_> {
     /// Counts an instruction that is about to run, or returns false if the turn is over.
     #[inline]
-    pub fn issue(&mut self, _position: Position, _mask: Mask) -> bool {
+    pub fn issue(&mut self, position: Position, mask: Mask) -> bool {
         if self.launch.statistics.warp_instructions >= self.end {
             return false;
         }
         self.launch.statistics.warp_instructions += 1;
         self.device.clock += 1;
+        if let Some(profile) = &mut self.profile {
+            profile.issue(position, mask);
+        }
         true
     }
 
     /// Takes the last instruction out of the count, since it will be issued again.
     pub fn replay(&mut self) {
         self.launch.statistics.warp_instructions -= 1;
+        self.profile.iter_mut().for_each(|profile| profile.replay());
     }
 
     pub fn count_shuffle(&mut self) {
@@ -77,6 +83,7 @@ impl Turn<'_> {
             return invalid(format!("a barrier waits for whole warps, not for {count} threads"));
         }
         self.launch.statistics.barriers += 1;
+        self.profile.iter_mut().for_each(|profile| profile.count_barrier());
         Ok(())
     }
 
@@ -94,6 +101,11 @@ impl Turn<'_> {
     #[inline]
     pub fn allocate_stack(&mut self, range: Range<u64>, mask: Mask) -> Outcome {
         self.warp.private.allocate(range, mask)
+    }
+
+    /// Tells what faults should call an object on the stack.
+    pub fn name_stack(&mut self, range: Range<u64>, mask: Mask, name: Rc<str>) {
+        self.warp.private.name(range, mask, name);
     }
 
     #[inline]

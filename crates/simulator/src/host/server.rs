@@ -1,22 +1,24 @@
 //! Answers the stand-in drivers, and runs the device while kernels are under way.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{HashMap, HashSet},
     os::unix::net::UnixStream,
     sync::{Arc, mpsc::Receiver},
     thread,
     time::{Duration, Instant},
 };
 
-use statistics::{KernelStatistics, Statistics};
-use targets::Arch;
+use statistics::Statistics;
 
-use super::requests::{Answer, Context};
+use super::{
+    requests::{Answer, Context},
+    totals::Totals,
+};
 use crate::{
     device::{Ending, HeapShortfall, Progress},
     error::Error,
     options::Options,
-    protocol::{Reply, Request},
+    protocol::{Message, Reply, Request},
     wire,
 };
 
@@ -24,7 +26,7 @@ use crate::{
 pub type Caller = Arc<UnixStream>;
 
 pub enum Event {
-    Request(Request, Caller),
+    Request(Message, Caller),
     ProgramEnded,
 }
 
@@ -42,13 +44,12 @@ const BUSY_HOST_PATIENCE: Duration = Duration::from_millis(5);
 const DRAINING: Duration = Duration::from_millis(150);
 
 pub struct Server {
-    arch: Arch,
     context: Context,
     events: Receiver<Event>,
-    /// Those who wait for a launch, by its id, and the one being served.
-    launchers: HashMap<u64, Caller>,
-    caller: Option<Caller>,
-    totals: BTreeMap<String, KernelStatistics>,
+    /// Those who wait for a launch, by its id, and the one being served. Each has its process.
+    launchers: HashMap<u64, (u32, Caller)>,
+    caller: Option<(u32, Caller)>,
+    totals: Totals,
     launches: u64,
     from_helper_thread: bool,
     gatherings: u32,
@@ -58,12 +59,11 @@ pub struct Server {
 impl Server {
     pub fn new(options: &Options, events: Receiver<Event>) -> Result<Self, Error> {
         Ok(Self {
-            arch: options.arch,
             context: Context::new(options).map_err(Error::Setup)?,
             events,
             launchers: HashMap::new(),
             caller: None,
-            totals: BTreeMap::new(),
+            totals: Totals::new(options),
             launches: 0,
             from_helper_thread: false,
             gatherings: 0,
@@ -76,21 +76,24 @@ impl Server {
         let result = self.serve_until_error();
         let mut output = Vec::new();
         for ending in self.context.device.abandon() {
-            self.count(ending.statistics);
+            self.totals.add(ending.statistics);
             output.extend(ending.output);
         }
         if result.is_err() {
             if self.context.uses_rpc() {
                 thread::sleep(DRAINING);
             }
-            // One thread ends the process, and the others stay blocked.
-            let caller = self.caller.take().or(self.launchers.values().next().cloned());
-            caller.inspect(|caller| send(caller, &Reply::Stop { output }));
+            // One thread ends each process, and the others stay blocked.
+            let mut stopped = HashSet::new();
+            for (process, caller) in self.caller.iter().chain(self.launchers.values()) {
+                if stopped.insert(*process) {
+                    send(caller, &Reply::Stop { output: std::mem::take(&mut output) });
+                }
+            }
             while !self.has_ended
-                && let Ok(Event::Request(request, caller)) = self.events.recv()
+                && let Ok(Event::Request(Message { process, request }, caller)) = self.events.recv()
             {
-                // This is another process, which a script has started.
-                if request == Request::Describe {
+                if stopped.insert(process) || request == Request::Describe {
                     send(&caller, &Reply::Stop { output: Vec::new() });
                 }
             }
@@ -107,14 +110,7 @@ impl Server {
     }
 
     pub fn statistics(&self) -> Statistics {
-        let kernels = self.totals.values().cloned().collect();
-        Statistics {
-            version: Statistics::VERSION,
-            architecture: self.arch.to_string(),
-            warp_size: self.arch.wave_size,
-            traffic: None,
-            kernels,
-        }
+        self.totals.statistics(&self.context)
     }
 
     fn serve_until_error(&mut self) -> Result<(), Error> {
@@ -129,9 +125,9 @@ impl Server {
             match self.context.device.run()? {
                 Progress::Paused => {}
                 Progress::Ended(Ending { launch_id, statistics, output }) => {
-                    self.count(statistics);
+                    self.totals.add(statistics);
                     let launcher = self.launchers.remove(&launch_id);
-                    launcher.inspect(|to| send(to, &Reply::Output { output }));
+                    launcher.inspect(|(_, to)| send(to, &Reply::Output { output }));
                 }
                 Progress::AwaitsHost => {
                     let is_busy = self.context.device.host().may_be_busy_elsewhere();
@@ -143,6 +139,7 @@ impl Server {
                 Progress::Stalled(fault) => {
                     let patience = match self.context.device.host().is_unanswered() {
                         true => LAST_HOST_PATIENCE,
+                        false if self.context.device.polls_unified_memory() => HOST_PATIENCE,
                         false => HOST_PATIENCE * u32::from(self.from_helper_thread),
                     };
                     let launches = self.launches;
@@ -157,6 +154,7 @@ impl Server {
                     has_waited_in_vain = !has_news;
                 }
             }
+            self.totals.show(&self.context.device);
             // A runtime that bounds its wait for the host has to see that time go by.
             if self.context.device.host().is_unanswered() {
                 self.context.device.pass_time(start.elapsed());
@@ -200,22 +198,19 @@ impl Server {
         Ok(true)
     }
 
-    fn count(&mut self, launch: KernelStatistics) {
-        self.totals.entry(launch.name.clone()).or_default().add(launch);
-    }
-
     fn handle(&mut self, event: Event) -> Result<(), Error> {
-        let Event::Request(request, caller) = event else {
+        let Event::Request(message, caller) = event else {
             self.has_ended = true;
             return Ok(());
         };
-        self.caller = Some(caller.clone());
-        match self.context.answer(request)? {
+        let process = message.process;
+        self.caller = Some((process, caller.clone()));
+        match self.context.answer(message)? {
             Answer::Now(reply) => send(&caller, &reply),
             Answer::AfterLaunch { id, is_in_background } => {
                 self.launches += 1;
                 self.from_helper_thread = is_in_background;
-                self.launchers.insert(id, caller);
+                self.launchers.insert(id, (process, caller));
             }
         }
         self.caller = None;

@@ -7,7 +7,7 @@ use std::{cell::Cell, rc::Rc};
 
 use super::{plain::Location, unsupported::Unsupported};
 use crate::{
-    device::{Atomicity, Frame, Ordering, Position, Service, SourceMap, Special},
+    device::{Atomicity, Facts, Ordering, Position, Service, Special},
     lanes::Function,
 };
 
@@ -38,6 +38,8 @@ pub struct Code {
     pub constants: Vec<Cell<u64>>,
     pub routines: Vec<Routine>,
     pub locations: Vec<Location>,
+    /// One for each step, if they were asked for.
+    pub facts: Vec<Facts>,
 }
 
 /// A function's place in the code. Its parameters are its first registers.
@@ -127,6 +129,7 @@ pub enum Op {
         bytes: Slot,
         alignment: u32,
         window: u64,
+        name: Option<Rc<str>>,
     },
     SaveStack {
         to: Slot,
@@ -235,26 +238,4 @@ pub enum Shuffle {
     Up,
     Down,
     Butterfly,
-}
-
-impl Code {
-    pub fn routine_at(&self, position: Position) -> &Routine {
-        &self.routines[self.routines.partition_point(|routine| routine.entry <= position) - 1]
-    }
-}
-
-impl SourceMap for Code {
-    fn frames(&self, position: Position) -> Vec<Frame> {
-        let first = self.steps[position as usize].location.map(|at| &self.locations[at as usize]);
-        let chain = std::iter::successors(first, |at| Some(&self.locations[at.inlined_at?]));
-        let mut frames = Vec::from_iter(chain.map(|at| Frame {
-            file: at.file.clone(),
-            line: at.line,
-            column: at.column,
-            ..Frame::default()
-        }));
-        let outermost = frames.pop().unwrap_or_default();
-        frames.push(Frame { function: self.routine_at(position).name.clone(), ..outermost });
-        frames
-    }
 }

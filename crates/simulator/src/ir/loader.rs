@@ -12,9 +12,13 @@ use super::{
     structors::add_structor_kernels,
     unsupported::Unsupported,
 };
-use crate::device::{
-    Executor, Kernel, Module,
-    memory::{GlobalMemory, Owner, RED_ZONE, SHARED_WINDOW, SharedLayout, window_of_space},
+use crate::{
+    device::{
+        Executor, Kernel, Module,
+        memory::{GlobalMemory, Owner, RED_ZONE, SHARED_WINDOW, SharedLayout, window_of_space},
+    },
+    names::variable_name,
+    options::Options,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -40,12 +44,18 @@ pub enum LoadError {
 
 pub struct Loader {
     arch: Arch,
+    /// Whether a profile or the check of maps will ask for the facts of instructions.
+    wants_facts: bool,
     spare_registers: SpareRegisters,
 }
 
 impl Loader {
-    pub fn new(arch: Arch) -> Self {
-        Self { arch, spare_registers: SpareRegisters::default() }
+    pub fn new(options: &Options) -> Self {
+        Self {
+            arch: options.arch,
+            wants_facts: options.profile || options.check_maps,
+            spare_registers: SpareRegisters::default(),
+        }
     }
 
     pub fn load(
@@ -55,7 +65,8 @@ impl Loader {
     ) -> Result<(Module, Rc<dyn Executor>), LoadError> {
         let (arch, ir) = (self.arch, embedded_ir(image).ok_or(LoadError::NoEmbeddedIr)?);
         let context = llvm::Context::new();
-        let mut program = Program::read(&context.parse("the program's device code", ir)?);
+        let mut program =
+            Program::read(&context.parse("the program's device code", ir)?, self.wants_facts);
         add_structor_kernels(&mut program, &arch.capabilities().structor_kernels);
 
         let (shared, mut addresses) = lay_out_shared(&program);
@@ -69,9 +80,13 @@ impl Loader {
             if in_global_memory(global) {
                 let owner = if global.is_constant { Owner::Constant } else { Owner::Variable };
                 let bytes = program.size(global.ty);
-                let start =
-                    (memory.allocate(bytes, global.alignment.max(16), owner, Some(&global.name)))
-                        .ok_or_else(|| LoadError::VariableTooLarge(global.name.clone()))?;
+                let start = (memory.allocate(
+                    bytes,
+                    global.alignment.max(32),
+                    owner,
+                    Some(&variable_name(&global.name)),
+                ))
+                .ok_or_else(|| LoadError::VariableTooLarge(global.name.clone()))?;
                 variables.insert(global.name.clone(), (start, bytes));
                 *address = Some(start);
             }
@@ -86,7 +101,7 @@ impl Loader {
             }
         }
 
-        let mut code = decode(&constants);
+        let mut code = decode(&constants, self.wants_facts);
         code.locations = std::mem::take(&mut program.locations);
         let (code, shared) = (Rc::new(code), Rc::new(shared));
         let (mut module, mut entries) = (Module { kernels: Vec::new(), variables }, Vec::new());
@@ -144,7 +159,7 @@ fn lay_out_shared(program: &Program) -> (SharedLayout, Vec<Option<u64>>) {
             global.fixed_address.unwrap_or_else(|| {
                 let start = (end + RED_ZONE).next_multiple_of(global.alignment);
                 end = start + program.size(global.ty);
-                layout.variables.push((start..end, format!("`{}`", global.name)));
+                layout.variables.push((start..end, format!("`{}`", variable_name(&global.name))));
                 start
             })
         })

@@ -7,6 +7,7 @@ mod execute;
 mod image;
 mod loader;
 mod plain;
+mod source;
 mod structors;
 mod unsupported;
 

@@ -18,8 +18,13 @@ pub fn add_structor_kernels(program: &mut Program, names: &StructorKernels) {
         if is_reversed {
             callees.reverse();
         }
-        let instruction =
-            |operation, operands| Instruction { operation, ty, operands, location: None };
+        let instruction = |operation, operands| Instruction {
+            operation,
+            ty,
+            operands,
+            location: None,
+            is_runtime: false,
+        };
         let call = || Operation::Call { passing: Vec::new(), fixed_arguments: None };
         let mut block: Vec<_> =
             callees.into_iter().map(|each| instruction(call(), vec![each])).collect();

@@ -1,13 +1,15 @@
 //! The part of CUDA's driver interface that libomptarget uses. The numbers are those of `cuda.h`.
 
 use std::{
+    cell::Cell,
     ffi::{c_char, c_void},
     slice,
 };
 
 use crate::{
+    connection::device,
     cuda_stream::Stream,
-    device::{self, device},
+    device,
     protocol::{DEVICE_BYTES, Dispatch, Driver},
 };
 
@@ -23,13 +25,18 @@ struct Kernel {
     argument_bytes: usize,
 }
 
+thread_local! {
+    /// The device of the thread's context. A context's handle is one more than that.
+    static CURRENT: Cell<u32> = const { Cell::new(0) };
+}
+
 constant!(0 =>
-    cuCtxSetCurrent cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxSetFlags_v2
+    cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxSetFlags_v2
     cuFuncSetAttribute cuModuleUnload
 );
 
 constant!(NOT_SUPPORTED =>
-    cuCtxEnablePeerAccess cuDeviceCanAccessPeer cuMemcpyPeerAsync cuMemAllocAsync cuMemFreeAsync
+    cuCtxEnablePeerAccess cuMemcpyPeerAsync cuMemAllocAsync cuMemFreeAsync
     cuMemsetD2D8Async cuMemsetD2D16Async cuMemsetD2D32Async cuOccupancyMaxPotentialBlockSize
     cuStreamAddCallback
 );
@@ -81,13 +88,17 @@ driver! {
         out.write(text.as_ptr())
     }
 
-    fn cuDeviceGetCount(out: *mut u32) { out.write(1) }
-    fn cuDeviceGet(out: *mut u32, _: u32) { out.write(0) }
-    fn cuCtxGetDevice(out: *mut u32) { out.write(0) }
+    fn cuDeviceGetCount(out: *mut u32) { out.write(device().devices) }
+    fn cuDeviceGet(out: *mut u32, number: u32) { out.write(number) }
+    fn cuDeviceCanAccessPeer(out: *mut u32, _: u32, _: u32) { out.write(0) }
+    fn cuCtxSetCurrent(context: u64) { CURRENT.set(context.saturating_sub(1) as u32) }
+    fn cuCtxGetDevice(out: *mut u32) { out.write(CURRENT.get()) }
     fn cuDeviceGetName(out: *mut c_void, _: u32, _: u32) {
         device::write_text(out, &format!("Simulated {}", device().architecture))
     }
-    fn cuDeviceGetUuid(out: *mut [u8; 16], _: u32) { out.write(*b"devicertl-sim-00") }
+    fn cuDeviceGetUuid(out: *mut [u8; 16], number: u32) {
+        out.cast::<u8>().copy_from(format!("devicertl-sim-{number:02}").as_ptr(), 16)
+    }
     fn cuDeviceTotalMem_v2(out: *mut u64, _: u32) { out.write(DEVICE_BYTES) }
     fn cuDeviceGetAttribute(out: &mut u32, which: u32, _: u32) -> u32 {
         give(out, attribute(which), INVALID_VALUE)
@@ -96,21 +107,21 @@ driver! {
         flags.write(0);
         active.write(0)
     }
-    fn cuDevicePrimaryCtxRetain(out: *mut u64, _: u32) { out.write(1) }
+    fn cuDevicePrimaryCtxRetain(out: *mut u64, number: u32) { out.write(u64::from(number) + 1) }
     fn cuCtxGetLimit(out: *mut u64, which: u32) {
-        out.write(if which == LIMIT_HEAP_SIZE { device::heap_limit(0) } else { 1024 })
+        out.write(if which == LIMIT_HEAP_SIZE { device::heap_limit(CURRENT.get(), 0) } else { 1024 })
     }
     fn cuCtxSetLimit(which: u32, value: u64) {
         if which == LIMIT_HEAP_SIZE {
-            device::heap_limit(value);
+            device::heap_limit(CURRENT.get(), value);
         }
     }
 
     fn cuMemAlloc_v2(out: &mut u64, size: usize) -> u32 {
-        give(out, device::allocate(size, false), OUT_OF_MEMORY)
+        give(out, device::allocate(CURRENT.get(), size, false), OUT_OF_MEMORY)
     }
     fn cuMemAllocHost_v2(out: &mut u64, size: usize) -> u32 {
-        give(out, device::allocate(size, true), OUT_OF_MEMORY)
+        give(out, device::allocate(CURRENT.get(), size, true), OUT_OF_MEMORY)
     }
     fn cuMemAllocManaged(out: &mut u64, size: usize, _: u32) -> u32 { cuMemAllocHost_v2(out, size) }
     fn cuMemFree_v2(address: u64) { device::free(address) }
@@ -121,7 +132,7 @@ driver! {
     fn cuModuleLoadDataEx(out: *mut u64, image: *const u8, _: u32, _: u64, _: u64) {
         let is_elf = *image.cast::<[u8; 4]>() == *b"\x7fELF";
         let size = if is_elf { image_size(&*image.cast()) } else { 0 };
-        out.write(device::load(slice::from_raw_parts(image, size)))
+        out.write(device::load(CURRENT.get(), slice::from_raw_parts(image, size)))
     }
     fn cuModuleGetGlobal_v2(address: *mut u64, size: *mut u64, module: u64, name: *const c_char) -> u32 {
         device::find(module, device::read_text(name)).map_or(NOT_FOUND, |found| {

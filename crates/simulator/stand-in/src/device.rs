@@ -1,143 +1,103 @@
 //! The simulated device, as both drivers see it.
 
 use std::{
-    env,
     ffi::{CStr, c_char, c_void},
-    fs::File,
-    io,
-    os::{fd::AsRawFd, unix::net::UnixStream},
-    ptr,
-    sync::{Mutex, OnceLock},
-    thread,
+    ptr, thread,
     time::Duration,
 };
 
 use crate::{
-    protocol::{
-        ARENA_BASE, ARENA_BYTES, Description, Dispatch, FAULT_STATUS, GARBAGE, Reply, Request,
-        SOCKET_VARIABLE,
-    },
-    wire,
+    connection::{self, ask, wrong_reply},
+    construct,
+    protocol::{ARENA_BASE, ARENA_BYTES, Copying, Dispatch, GARBAGE, Purpose, Reply, Request},
+    registry,
 };
 
 unsafe extern "C" {
-    static stdout: *mut c_void;
-    fn fwrite(data: *const u8, size: usize, count: usize, stream: *mut c_void) -> usize;
-    fn fflush(stream: *mut c_void) -> i32;
-    fn mmap(at: u64, size: u64, protection: i32, flags: i32, file: i32, offset: i64) -> u64;
     safe fn gettid() -> u32;
-    safe fn _exit(status: i32) -> !;
 }
 
-/// The device, with its memory mapped into this process.
-pub fn device() -> &'static Description {
-    static DEVICE: OnceLock<Description> = OnceLock::new();
-    DEVICE.get_or_init(|| {
-        let Reply::Description { device } = ask(Request::Describe) else { wrong_reply() };
-        map_arena(&device.arena).unwrap_or_else(|error| fail("cannot map device memory", &error));
-        device
-    })
-}
-
-fn map_arena(path: &str) -> io::Result<()> {
-    const READ_WRITE: i32 = 3;
-    const SHARED_FIXED_NOREPLACE: i32 = 0x10_0001;
-    let file = File::options().read(true).write(true).open(path)?;
-    // SAFETY: the flags refuse to replace any mapping that is there already.
-    let mapped = unsafe {
-        mmap(ARENA_BASE, ARENA_BYTES, READ_WRITE, SHARED_FIXED_NOREPLACE, file.as_raw_fd(), 0)
+pub fn allocate(device: u32, size: usize, is_shared_with_host: bool) -> Option<u64> {
+    let bytes = size as u64;
+    let purpose =
+        if is_shared_with_host { Purpose::Pinned } else { construct::purpose(device, bytes) };
+    let host = match &purpose {
+        Purpose::Mapped { clause } => Some(clause.host..clause.host + bytes - clause.padding),
+        _ => None,
     };
-    if mapped == ARENA_BASE { Ok(()) } else { Err(io::Error::last_os_error()) }
-}
-
-/// Sends a request and waits for its reply.
-fn ask(request: Request) -> Reply {
-    // Not thread-local: libomptarget still calls after a thread's destructors have run.
-    static IDLE: Mutex<Vec<UnixStream>> = Mutex::new(Vec::new());
-    let exchange = || {
-        let idle = IDLE.lock().unwrap().pop();
-        let connect = || UnixStream::connect(env::var_os(SOCKET_VARIABLE).unwrap_or_default());
-        let stream = idle.map_or_else(connect, Ok)?;
-        wire::send(&request, &stream)?;
-        let answer = wire::receive(&stream)?;
-        IDLE.lock().unwrap().push(stream);
-        Ok(answer)
-    };
-    match exchange().unwrap_or_else(|error| fail("lost the simulator", &error)) {
-        Reply::Stop { output } => {
-            print(&output);
-            stop()
-        }
-        reply => reply,
-    }
-}
-
-fn wrong_reply() -> ! {
-    fail("lost the simulator", &io::ErrorKind::InvalidData.into())
-}
-
-/// Prints through the program's own buffer, so that host and device output stay in order.
-fn print(text: &[u8]) {
-    // SAFETY: `text` is readable for its length, and `stdout` is the C library's own stream.
-    unsafe { fwrite(text.as_ptr(), 1, text.len(), stdout) };
-}
-
-fn fail(what: &str, error: &io::Error) -> ! {
-    eprintln!("devicertl: {what}: {error}");
-    stop()
-}
-
-/// Exits without destructors, which would call into a libomptarget that holds its locks.
-fn stop() -> ! {
-    // SAFETY: `stdout` is the C library's own stream.
-    unsafe { fflush(stdout) };
-    _exit(FAULT_STATUS.into())
-}
-
-pub fn allocate(size: usize, is_shared_with_host: bool) -> Option<u64> {
-    let address = match ask(Request::Allocate { bytes: size as u64, is_shared_with_host }) {
+    let address = match ask(Request::Allocate { device, bytes, purpose }) {
         Reply::Address { address } => address,
         Reply::Refused => return None,
         _ => wrong_reply(),
     };
+    if let Some(host) = host {
+        registry::lock().add_mapping(device, host, address);
+    }
     // Filled on this side, which is about to touch every page for its copy anyway. Fresh host
     // memory stays zero, as libomptarget's RPC server takes it to be.
     if !is_shared_with_host {
-        // SAFETY: the range was just allocated, in the mapping that `device` made.
+        // SAFETY: the range was just allocated, in the mapping that `connection` made.
         unsafe { (address as *mut u8).write_bytes(GARBAGE, size) };
     }
     Some(address)
 }
 
 pub fn free(address: u64) {
-    ask(Request::Free { address });
-}
-
-/// Stops the program if a range starts in device memory and is not all in one live allocation.
-fn checked(address: u64, size: usize) -> *mut u8 {
-    if size != 0 && (ARENA_BASE..ARENA_BASE + ARENA_BYTES).contains(&address) {
-        ask(Request::Check { address, bytes: size as u64 });
+    if !connection::is_cut_off() {
+        registry::lock().remove_mapping(address);
+        ask(Request::Free { address });
     }
-    address as *mut u8
+}
+
+fn is_in_arena(address: u64) -> bool {
+    (ARENA_BASE..ARENA_BASE + ARENA_BYTES).contains(&address)
+}
+
+impl Copying {
+    /// For the thread that libomptarget calls on, whichever makes the copy.
+    pub fn new(to: u64, from: u64, size: usize) -> Self {
+        construct::note_copy(to);
+        Self { to, from, bytes: size as u64, construct: construct::current() }
+    }
+
+    /// Stops the program if a range starts in device memory and is not all in one live allocation.
+    ///
+    /// # Safety
+    /// Any range in host memory must be valid.
+    pub unsafe fn run(self) {
+        let Self { to, from, bytes, .. } = self;
+        let is_seen = bytes != 0 && (is_in_arena(to) || is_in_arena(from));
+        let is_awaited = is_seen && ask(Request::Copy { copy: self.clone() }) == Reply::Awaited;
+        // SAFETY: the simulator vouches for device memory, and the caller for the rest.
+        unsafe { ptr::copy(from as *const u8, to as *mut u8, bytes as usize) };
+        if is_awaited {
+            ask(Request::Copied { copy: self });
+        }
+    }
 }
 
 /// # Safety
-/// Any range in host memory must be valid.
+/// As for [`Copying::run`].
 pub unsafe fn copy(to: u64, from: u64, size: usize) {
-    // SAFETY: the simulator vouches for device memory, and the caller for the rest.
-    unsafe { ptr::copy(checked(from, size), checked(to, size), size) }
+    // SAFETY: the contract is the same.
+    unsafe { Copying::new(to, from, size).run() }
 }
 
 /// # Safety
-/// As for [`copy`].
+/// As for [`Copying::run`].
 pub unsafe fn fill<T: Copy>(to: u64, value: T, count: usize) {
-    let start = checked(to, count * size_of::<T>()).cast::<T>();
-    // SAFETY: as in `copy`.
-    (0..count).for_each(|index| unsafe { start.add(index).write_unaligned(value) });
+    if count != 0 && is_in_arena(to) {
+        ask(Request::Fill { address: to, bytes: (count * size_of::<T>()) as u64 });
+    }
+    // SAFETY: the simulator vouches for device memory, and the caller for the rest.
+    (0..count).for_each(|index| unsafe { (to as *mut T).add(index).write_unaligned(value) });
 }
 
-pub fn load(image: &[u8]) -> u64 {
-    let Reply::Module { module } = ask(Request::Load { image: image.to_vec() }) else {
+pub fn load(device: u32, image: &[u8]) -> u64 {
+    construct::note_load();
+    let variables = registry::lock().variables();
+    let Reply::Module { module } = ask(Request::Load { device, image: image.to_vec(), variables })
+    else {
         wrong_reply()
     };
     module
@@ -145,16 +105,20 @@ pub fn load(image: &[u8]) -> u64 {
 
 /// A variable's address and size, or a kernel's handle and the size of its arguments.
 pub fn find(module: u64, name: &[u8]) -> Option<(u64, u64)> {
-    match ask(Request::Find { module, name: name.to_vec() }) {
+    let found = match ask(Request::Find { module, name: name.to_vec() }) {
         Reply::Symbol { value, bytes } => Some((value, bytes)),
         Reply::Refused => None,
         _ => wrong_reply(),
-    }
+    };
+    construct::note_symbol(name, found.map(|(address, _)| address));
+    found
 }
 
 /// Sets the limit of NVPTX's heap, unless `bytes` is 0, and returns it.
-pub fn heap_limit(bytes: u64) -> u64 {
-    let Reply::HeapLimit { bytes } = ask(Request::HeapLimit { bytes }) else { wrong_reply() };
+pub fn heap_limit(device: u32, bytes: u64) -> u64 {
+    let Reply::HeapLimit { bytes } = ask(Request::HeapLimit { device, bytes }) else {
+        wrong_reply()
+    };
     bytes
 }
 
@@ -166,15 +130,26 @@ impl Dispatch {
         dynamic_shared_bytes: u32,
         arguments: &[u8],
     ) -> Self {
-        let (is_in_background, arguments) = (gettid() != std::process::id(), arguments.to_vec());
-        Self { kernel, teams, threads, dynamic_shared_bytes, is_in_background, arguments }
+        let is_unified = registry::lock().is_unified;
+        Self {
+            kernel,
+            teams,
+            threads,
+            dynamic_shared_bytes,
+            stack_bytes: 0,
+            is_in_background: gettid() != std::process::id(),
+            arguments: arguments.to_vec(),
+            construct: construct::current().map_or(0, |construct| construct.number),
+            is_unified,
+            pointers: construct::pointers(),
+        }
     }
 
     pub fn run(self) {
         let Reply::Output { output } = ask(Request::Launch { dispatch: self }) else {
             wrong_reply()
         };
-        print(&output);
+        connection::print(&output);
     }
 }
 

@@ -7,7 +7,8 @@ use std::{
 };
 
 use crate::{
-    device::{self, device},
+    connection::device,
+    device,
     protocol::{DEVICE_BYTES, Driver},
 };
 
@@ -16,12 +17,21 @@ const INVALID_ARGUMENT: u32 = 0x1001;
 const OUT_OF_RESOURCES: u32 = 0x1008;
 const INVALID_SYMBOL_NAME: u32 = 0x1013;
 
-const HOST_AGENT: u64 = 1;
-const DEVICE_AGENT: u64 = 2;
+/// An agent's or a pool's handle is one of these in its low byte, and above that a device's number.
+const HOST_AGENT: u8 = 1;
+const DEVICE_AGENT: u8 = 2;
 
-const HOST_POOL: u64 = 1;
-const DEVICE_POOL: u64 = 2;
-const SHARED_MEMORY_POOL: u64 = 3;
+const HOST_POOL: u8 = 1;
+const DEVICE_POOL: u8 = 2;
+const SHARED_MEMORY_POOL: u8 = 3;
+
+fn handle(kind: u8, device: u32) -> u64 {
+    u64::from(device) << 8 | u64::from(kind)
+}
+
+fn device_of(handle: u64) -> u32 {
+    (handle >> 8) as u32
+}
 
 /// What follows a kernel's own arguments in code objects of version 5 and later.
 const IMPLICIT_ARGUMENT_BYTES: u64 = 256;
@@ -84,7 +94,7 @@ fn agent_info(agent: u64, which: u32) -> Info {
         9 => Info::Bytes([u32::MAX.to_le_bytes(); 3].concat()), // grid dimensions
         12 => word(128),                            // queues
         14 => word(1024),                           // packets in a queue
-        17 => word((agent == DEVICE_AGENT).into()), // kind of device
+        17 => word((agent as u8 == DEVICE_AGENT).into()), // kind of device
         0xA000 => word(0x74a1),                     // the chip, which is odd unless it is an APU
         0xA002 => word(device().compute_units),
         0xA00A => word(device().threads_per_unit / device().warp_size),
@@ -96,7 +106,7 @@ fn agent_info(agent: u64, which: u32) -> Info {
 }
 
 fn pool_info(pool: u64, which: u32) -> Info {
-    match (which, pool) {
+    match (which, pool as u8) {
         (0, SHARED_MEMORY_POOL) => word(3), // the group segment
         (0, _) => word(0),                  // the global segment
         (1, HOST_POOL) => word(3),          // fine-grained, and holds kernel arguments
@@ -115,15 +125,16 @@ fn symbol_info(symbol: &Symbol, which: u32) -> Info {
         9 | 11 => word(symbol.size as u32),
         // The simulator knows the static shared and private sizes, so a packet holds only the rest.
         13 | 14 => word(0),
-        15 => Info::Bytes(vec![0]), // no dynamic stack
+        // A dynamic stack, so that a packet says how much of one libomptarget would give.
+        15 => Info::Bytes(vec![1]),
         21 => size(symbol.address),
         22 => size(std::ptr::from_ref(symbol) as u64),
         _ => Info::Unknown,
     }
 }
 
-fn visit(items: &[u64], visitor: Visitor, data: *mut c_void) -> u32 {
-    items.iter().map(|&item| visitor(item, data)).find(|&status| status != 0).unwrap_or(0)
+fn visit(items: impl IntoIterator<Item = u64>, visitor: Visitor, data: *mut c_void) -> u32 {
+    items.into_iter().map(|item| visitor(item, data)).find(|&status| status != 0).unwrap_or(0)
 }
 
 driver! {
@@ -140,30 +151,31 @@ driver! {
         if which < 2 { out.write(1); 0 } else { INVALID_ARGUMENT }
     }
     fn hsa_iterate_agents(visitor: Visitor, data: *mut c_void) -> u32 {
-        let has_device = device().driver == Driver::Hsa;
-        visit(&[HOST_AGENT, DEVICE_AGENT][..1 + usize::from(has_device)], visitor, data)
+        let count = if device().driver == Driver::Hsa { device().devices } else { 0 };
+        let devices = (0..count).map(|number| handle(DEVICE_AGENT, number));
+        visit([HOST_AGENT.into()].into_iter().chain(devices), visitor, data)
     }
     fn hsa_agent_get_info(agent: u64, which: u32, out: *mut u8) -> u32 {
         agent_info(agent, which).write(out)
     }
     fn hsa_agent_iterate_isas(_: u64, visitor: Visitor, data: *mut c_void) -> u32 {
-        visit(&[1], visitor, data)
+        visit(1..=device().targets.len() as u64, visitor, data)
     }
-    fn hsa_isa_get_info_alt(_: u64, which: u32, out: *mut u8) -> u32 {
-        let name = format!("amdgcn-amd-amdhsa--{}", device().architecture);
+    fn hsa_isa_get_info_alt(isa: u64, which: u32, out: *mut u8) -> u32 {
+        let name = format!("amdgcn-amd-amdhsa--{}", device().targets[isa as usize - 1]);
         if which == 0 { word(name.len() as u32 + 1) } else { text(&name) }.write(out)
     }
 
     fn hsa_amd_agent_iterate_memory_pools(agent: u64, visitor: Visitor, data: *mut c_void) -> u32 {
-        let pools = if agent == HOST_AGENT { &[HOST_POOL][..] } else { &[DEVICE_POOL, SHARED_MEMORY_POOL] };
-        visit(pools, visitor, data)
+        let pools = if agent as u8 == HOST_AGENT { &[HOST_POOL][..] } else { &[DEVICE_POOL, SHARED_MEMORY_POOL] };
+        visit(pools.iter().map(|&kind| handle(kind, device_of(agent))), visitor, data)
     }
     fn hsa_amd_memory_pool_get_info(pool: u64, which: u32, out: *mut u8) -> u32 {
         pool_info(pool, which).write(out)
     }
     fn hsa_amd_agent_memory_pool_get_info(_: u64, _: u64, _: u32, access: *mut u32) { access.write(1) }
     fn hsa_amd_memory_pool_allocate(pool: u64, size: usize, _: u32, out: *mut u64) -> u32 {
-        device::allocate(size, pool == HOST_POOL).map_or(OUT_OF_RESOURCES, |address| {
+        device::allocate(device_of(pool), size, pool as u8 == HOST_POOL).map_or(OUT_OF_RESOURCES, |address| {
             out.write(address);
             0
         })
@@ -180,8 +192,8 @@ driver! {
     }
     fn hsa_code_object_reader_destroy(reader: *mut Vec<u8>) { drop(Box::from_raw(reader)) }
     fn hsa_executable_create_alt(_: u32, _: u32, _: u64, out: *mut *mut u64) { out.write(device::handle(0)) }
-    fn hsa_executable_load_agent_code_object(module: &mut u64, _: u64, image: *const Vec<u8>, _: u64, _: u64) {
-        *module = device::load(&*image)
+    fn hsa_executable_load_agent_code_object(module: &mut u64, agent: u64, image: *const Vec<u8>, _: u64, _: u64) {
+        *module = device::load(device_of(agent), &*image)
     }
     fn hsa_executable_validate(_: u64, result: *mut u32) { result.write(0) }
     fn hsa_executable_get_symbol_by_name(module: &u64, name: *const c_char, _: u64, out: *mut *mut Symbol) -> u32 {

@@ -5,7 +5,11 @@ use std::{
     sync::atomic::{AtomicI64, AtomicPtr, AtomicU64, Ordering::SeqCst},
 };
 
-use crate::{device, hsa::Symbol, protocol::Dispatch};
+use crate::{
+    device,
+    hsa::Symbol,
+    protocol::{Copying, Dispatch},
+};
 
 const KERNEL_DISPATCH: u8 = 2;
 const EQUAL: u32 = 0;
@@ -40,7 +44,7 @@ struct Packet {
     _header_and_setup: [u8; 3],
     threads: [u16; 3],
     grid: [u32; 3],
-    _private_bytes: u32,
+    private_bytes: u32,
     shared_bytes: u32,
     kernel: *const Symbol,
     arguments: *const u8,
@@ -92,6 +96,7 @@ unsafe fn run(packet: &Packet) {
     let threads = packet.threads.map(u32::from);
     let teams = array::from_fn(|axis| packet.grid[axis].div_ceil(threads[axis].max(1)));
     let launch = Dispatch::new(kernel.address, teams, threads, packet.shared_bytes, arguments);
+    let launch = Dispatch { stack_bytes: packet.private_bytes, ..launch };
     device::perform(launch.is_in_background, move || {
         launch.run();
         Signal::complete(done);
@@ -104,9 +109,10 @@ driver! {
     ) {
         let after: Vec<_> = (0..count as usize).map(|index| after.add(index).read()).collect();
         let must_wait = after.iter().flatten().any(|signal| signal.meets(EQUAL, 0).is_none());
+        let copy = Copying::new(to, from, size);
         device::perform(must_wait, move || {
             wait_for_all(&after);
-            device::copy(to, from, size);
+            copy.run();
             Signal::complete(done);
         })
     }

@@ -4,6 +4,9 @@
 //! Device memory is a file that both processes map. A launch from the main thread ends before its
 //! call returns. One from another thread, such as a `nowait` region's, goes on in the background,
 //! and so does any work that has to wait for it.
+//!
+//! It is also preloaded, to stand between the program and libomptarget. That is how it learns which
+//! clause an allocation is for, which no driver is told.
 #![allow(unsafe_code, non_snake_case)]
 
 /// Defines driver functions. Each returns `$status`, or else 0 for success.
@@ -36,10 +39,15 @@ macro_rules! constant {
     )*};
 }
 
+mod clauses;
+mod connection;
+mod construct;
 mod cuda;
 mod cuda_stream;
 mod device;
 mod hsa;
 mod hsa_queue;
+mod preload;
 mod protocol;
+mod registry;
 mod wire;

@@ -24,22 +24,26 @@ messages! {
         /// [`Reply::Description`].
         Describe,
         /// [`Reply::Address`], or [`Reply::Refused`] if there is no room.
-        Allocate { bytes: u64, is_shared_with_host: bool },
+        Allocate { device: u32, bytes: u64, purpose: Purpose },
         Free { address: u64 },
-        /// The range that a copy or a fill is about to touch.
-        Check { address: u64, bytes: u64 },
-        /// [`Reply::Module`].
-        Load { image: Vec<u8> },
+        /// A copy is about to be made. [`Reply::Awaited`] asks for [`Request::Copied`] after it.
+        Copy { copy: Copying },
+        Copied { copy: Copying },
+        /// A range is about to be filled.
+        Fill { address: u64, bytes: u64 },
+        /// [`Reply::Module`]. The host's `declare target` variables are unknown without preloading.
+        Load { device: u32, image: Vec<u8>, variables: Option<Vec<Named>> },
         /// [`Reply::Symbol`], or [`Reply::Refused`] if there is none.
         Find { module: u64, name: Vec<u8> },
         /// [`Reply::Output`], when the kernel has ended.
         Launch { dispatch: Dispatch },
         /// [`Reply::HeapLimit`], for NVPTX's heap. A size of 0 leaves the limit as it is.
-        HeapLimit { bytes: u64 },
+        HeapLimit { device: u32, bytes: u64 },
     }
 
     enum Reply {
         Done,
+        Awaited,
         Refused,
         /// The answer to any request after a fault: the program must print the output and exit.
         Stop { output: Vec<u8> },
@@ -53,6 +57,28 @@ messages! {
         HeapLimit { bytes: u64 },
     }
 
+    /// What an allocation is for.
+    enum Purpose {
+        /// Memory that the host goes on using.
+        Pinned,
+        /// libomptarget's own needs, such as a reduction's buffer.
+        Runtime,
+        /// `omp_target_alloc` and its like.
+        Explicit,
+        /// A `firstprivate` array, or all the small ones together.
+        Private { name: Option<String> },
+        Mapped { clause: Clause },
+    }
+
+    /// What a `map` clause sends when it makes a device copy.
+    enum MapType {
+        To,
+        From,
+        Alloc,
+        /// It spans the mapped members of a structure, each of which has a type of its own.
+        Members,
+    }
+
     /// Which of the two drivers finds the device.
     enum Driver {
         Hsa,
@@ -61,8 +87,47 @@ messages! {
 }
 
 records! {
+    struct Message {
+        process: u32,
+        request: Request,
+    }
+
+    /// One execution of a `target` directive of any kind.
+    struct Construct {
+        /// Its number in its process, from 1.
+        number: u64,
+        /// `FILE:LINE`, or else its kernel's symbol.
+        place: Option<String>,
+    }
+
+    struct Clause {
+        construct: Construct,
+        /// As the source spells it, with `-g`.
+        name: Option<String>,
+        map_type: MapType,
+        host: u64,
+        /// The bytes of the allocation that come before the copy.
+        padding: u64,
+    }
+
+    /// A variable of the host, or what a pointer points to there.
+    struct Named {
+        name: String,
+        address: u64,
+    }
+
+    struct Copying {
+        to: u64,
+        from: u64,
+        bytes: u64,
+        construct: Option<Construct>,
+    }
+
     struct Description {
         architecture: String,
+        /// The target ids that it suits.
+        targets: Vec<String>,
+        devices: u32,
         driver: Driver,
         warp_size: u32,
         compute_units: u32,
@@ -76,9 +141,17 @@ records! {
         teams: [u32; 3],
         threads: [u32; 3],
         dynamic_shared_bytes: u32,
+        /// For each thread of an AMD kernel whose code cannot tell; else 0.
+        stack_bytes: u32,
         /// Whether the host goes on in the meantime.
         is_in_background: bool,
         arguments: Vec<u8>,
+        /// The number of its construct, or 0 for a kernel of libomptarget's own.
+        construct: u64,
+        /// Whether the program has `requires unified_shared_memory`.
+        is_unified: bool,
+        /// Those that it is given with no array section.
+        pointers: Vec<Named>,
     }
 }
 
@@ -91,8 +164,12 @@ fn a_message_arrives_whole_or_not_at_all() {
         teams: [1, 2, 3],
         threads: [4, 5, u32::MAX],
         dynamic_shared_bytes: 7,
+        stack_bytes: 0,
         is_in_background: true,
         arguments: vec![8, 9],
+        construct: 10,
+        is_unified: false,
+        pointers: vec![Named { name: "p".into(), address: 11 }],
     };
     let (request, mut bytes) = (Request::Launch { dispatch }, Vec::new());
     send(&request, &mut bytes).unwrap();

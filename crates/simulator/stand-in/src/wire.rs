@@ -77,6 +77,28 @@ impl Wire for Vec<u8> {
     }
 }
 
+impl<T: Wire> Wire for Vec<T> {
+    fn put(&self, to: &mut Vec<u8>) {
+        (self.len() as u64).put(to);
+        self.iter().for_each(|each| each.put(to));
+    }
+
+    fn take(from: &mut &[u8]) -> io::Result<Self> {
+        (0..u64::take(from)?).map(|_| T::take(from)).collect()
+    }
+}
+
+impl<T: Wire> Wire for Option<T> {
+    fn put(&self, to: &mut Vec<u8>) {
+        self.is_some().put(to);
+        self.iter().for_each(|value| value.put(to));
+    }
+
+    fn take(from: &mut &[u8]) -> io::Result<Self> {
+        bool::take(from)?.then(|| T::take(from)).transpose()
+    }
+}
+
 impl Wire for String {
     fn put(&self, to: &mut Vec<u8>) {
         self.as_bytes().to_vec().put(to);
@@ -89,8 +111,9 @@ impl Wire for String {
 
 /// Defines structures that travel as their fields, in order.
 macro_rules! records {
-    ($(struct $name:ident { $($(#[$note:meta])* $field:ident: $type:ty,)* })*) => {$(
-        #[derive(Debug, PartialEq)]
+    ($($(#[$outer:meta])* struct $name:ident { $($(#[$note:meta])* $field:ident: $type:ty,)* })*) => {$(
+        $(#[$outer])*
+        #[derive(Clone, Debug, PartialEq)]
         pub struct $name { $($(#[$note])* pub $field: $type,)* }
 
         impl crate::wire::Wire for $name {
@@ -111,7 +134,7 @@ macro_rules! messages {
         $($(#[$note:meta])* $variant:ident $({ $($field:ident: $type:ty),* })?,)*
     })*) => {$(
         $(#[$outer])*
-        #[derive(Debug, PartialEq)]
+        #[derive(Clone, Debug, PartialEq)]
         pub enum $name { $($(#[$note])* $variant $({ $($field: $type),* })?,)* }
 
         const _: () = {

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::protocol::{ARENA_BASE, ARENA_BYTES};
+
 /// A flat address with one of these high halves holds an offset, or a function's number.
 pub const SHARED_WINDOW: u64 = 1 << 48;
 pub const PRIVATE_WINDOW: u64 = 2 << 48;
@@ -10,7 +12,7 @@ pub const FUNCTION_WINDOW: u64 = 3 << 48;
 /// The unused bytes between two objects in shared or private memory.
 pub const RED_ZONE: u64 = 32;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Action {
     Read,
     Write,
@@ -32,6 +34,12 @@ impl fmt::Display for Action {
 #[inline]
 pub fn window(address: u64) -> u64 {
     address & !0xffff_ffff
+}
+
+/// Whether an address is among those that the device hands out.
+#[inline]
+pub fn is_in_arena(address: u64) -> bool {
+    address.wrapping_sub(ARENA_BASE) < ARENA_BYTES
 }
 
 /// The window of one of LLVM's address spaces, or 0 if its pointers are flat already.

@@ -69,6 +69,12 @@ impl Arena {
         Region { pointer: self.pointer(start, bytes), start, bytes, arena: PhantomData }
     }
 
+    pub fn read_all(&self, address: u64, bytes: &mut [u8]) {
+        let at = self.pointer(address, bytes.len() as u64);
+        // SAFETY: `pointer` checked the range, and no slice points into the mapping.
+        unsafe { at.copy_to_nonoverlapping(bytes.as_mut_ptr(), bytes.len()) }
+    }
+
     pub fn write_all(&self, address: u64, bytes: &[u8]) {
         let at = self.pointer(address, bytes.len() as u64);
         // SAFETY: `pointer` checked the range, and no slice points into the mapping.

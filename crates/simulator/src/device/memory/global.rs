@@ -1,16 +1,19 @@
 //! Global memory. No address is handed out twice and allocations lie apart, so a stale or stray
 //! pointer never lands in another allocation by accident.
 
-use std::io;
+mod describe;
+
+use std::{collections::BTreeMap, io};
 
 use super::{
     address::Action,
     arena::{Arena, Region},
     blocks::Blocks,
+    tenant::{Tenant, Usage},
 };
 use crate::{
     fault::{Fault, FaultKind, Outcome},
-    protocol::{ARENA_BASE, ARENA_BYTES, DEVICE_BYTES, GARBAGE},
+    protocol::{ARENA_BASE, ARENA_BYTES, GARBAGE},
 };
 
 /// Who made an allocation, and what for.
@@ -50,6 +53,7 @@ impl Span {
 struct Allocation {
     span: Span,
     is_live: bool,
+    tenant: Tenant,
     name: Option<Box<str>>,
     /// If it holds a runtime's heap.
     blocks: Option<Box<Blocks>>,
@@ -60,9 +64,9 @@ pub struct GlobalMemory {
     /// In order of address, with the freed ones.
     allocations: Vec<Allocation>,
     next: u64,
-    used: u64,
-    heap_used: u64,
-    pub heap_limit: u64,
+    /// The one that allocations and accesses are made for.
+    tenant: Tenant,
+    usage: BTreeMap<Tenant, Usage>,
     /// The allocations found last, the latest first.
     recent: [Span; 4],
 }
@@ -73,11 +77,22 @@ impl GlobalMemory {
             arena: Arena::new()?,
             allocations: Vec::new(),
             next: ARENA_BASE + (1 << 20),
-            used: 0,
-            heap_used: 0,
-            heap_limit: 8 << 20,
+            tenant: Tenant::default(),
+            usage: BTreeMap::new(),
             recent: Default::default(),
         })
+    }
+
+    /// Does all that follows for this tenant.
+    #[inline]
+    pub fn enter(&mut self, tenant: Tenant) {
+        if self.tenant != tenant {
+            (self.tenant, self.recent) = (tenant, Default::default());
+        }
+    }
+
+    pub fn usage(&mut self) -> &mut Usage {
+        self.usage.entry(self.tenant).or_default()
     }
 
     /// A heap block starts as garbage, and all else as zeros.
@@ -88,20 +103,14 @@ impl GlobalMemory {
         owner: Owner,
         name: Option<&str>,
     ) -> Option<u64> {
-        let heap_bytes = if owner == Owner::Heap { bytes } else { 0 };
-        if bytes > DEVICE_BYTES - self.used
-            || heap_bytes > self.heap_limit.saturating_sub(self.heap_used)
+        let gap = bytes.clamp(64, 1 << 20);
+        let start = (self.next + gap).next_multiple_of(alignment);
+        if bytes > (ARENA_BASE + ARENA_BYTES).saturating_sub(start + gap)
+            || !self.usage().take(bytes, owner == Owner::Heap)
         {
             return None;
         }
-        let gap = bytes.clamp(64, 1 << 20);
-        let start = (self.next + gap).next_multiple_of(alignment);
-        if start + bytes + gap > ARENA_BASE + ARENA_BYTES {
-            return None;
-        }
         self.next = start + bytes + gap;
-        self.used += bytes;
-        self.heap_used += heap_bytes;
         if owner == Owner::Heap {
             self.arena.fill(start, bytes, GARBAGE);
         }
@@ -109,6 +118,7 @@ impl GlobalMemory {
         self.allocations.push(Allocation {
             span,
             is_live: true,
+            tenant: self.tenant,
             name: name.map(Box::from),
             blocks: None,
         });
@@ -123,11 +133,11 @@ impl GlobalMemory {
             .filter(|allocation| owners.contains(&allocation.span.owner))
             .ok_or_else(|| invalid("is not the start of an allocation of this kind"))?;
         if !std::mem::take(&mut allocation.is_live) {
-            return Err(invalid("was freed before"));
+            let what = self.describe(address);
+            return Err(Fault::new(FaultKind::InvalidFree, format!("{what} was freed before")));
         }
-        let span = allocation.span;
-        self.used -= span.bytes;
-        self.heap_used -= if span.owner == Owner::Heap { span.bytes } else { 0 };
+        let Allocation { span, tenant, .. } = *allocation;
+        self.usage.entry(tenant).or_default().give_back(span.bytes, span.owner == Owner::Heap);
         self.recent = Default::default();
         self.arena.discard(span.start..span.end());
         Ok(())
@@ -171,11 +181,6 @@ impl GlobalMemory {
         self.recent.iter().find(|span| span.holds(address, bytes)).copied()
     }
 
-    #[cold]
-    fn fault(&self, kind: FaultKind, address: u64, bytes: u64, action: Action) -> Box<Fault> {
-        Fault::new(kind, format!("{action} of {bytes} bytes at {}", self.describe(address)))
-    }
-
     /// The live allocation that holds a range, unless its parts have to be checked one by one.
     pub fn region(&mut self, address: u64, bytes: u64) -> Option<(Region<'_>, Owner)> {
         if self.recall(address, bytes).is_none() {
@@ -187,11 +192,17 @@ impl GlobalMemory {
 
     fn search(&mut self, address: u64, bytes: u64, action: Action) -> Result<Owner, FaultKind> {
         let index = self.nearest(address).ok_or(FaultKind::GlobalOutOfBounds)?;
-        let Allocation { span, is_live, blocks, .. } = &mut self.allocations[index];
+        let Allocation { span, is_live, blocks, tenant, .. } = &mut self.allocations[index];
         if !*is_live && span.holds(address, 1) {
             return Err(FaultKind::UseAfterFree);
         } else if !span.holds(address, bytes) {
             return Err(FaultKind::GlobalOutOfBounds);
+        }
+        if *tenant != self.tenant && span.owner != Owner::Pinned {
+            // Only the host reaches every device.
+            return (action == Action::HostCopy)
+                .then_some(span.owner)
+                .ok_or(FaultKind::GlobalOutOfBounds);
         }
         match blocks {
             Some(blocks) => blocks.check(address, bytes, action)?,
@@ -208,27 +219,5 @@ impl GlobalMemory {
         };
         let neighbours = after.saturating_sub(1)..self.allocations.len().min(after + 1);
         neighbours.min_by_key(distance).filter(|index| distance(index) < 1 << 30)
-    }
-
-    /// An address in terms of the nearest allocation.
-    pub fn describe(&self, address: u64) -> String {
-        let Some(Allocation { span, name, blocks, .. }) =
-            self.nearest(address).map(|at| &self.allocations[at])
-        else {
-            let cause = match address {
-                ..4096 => "a null pointer",
-                _ if address >> 48 == 0xa5a5 => "a pointer that was never set",
-                _ => "not device memory (a host pointer needs a map clause)",
-            };
-            return format!("{address:#x}, which is {cause}");
-        };
-        let block = blocks.as_ref().and_then(|blocks| blocks.nearest(address));
-        let what = match name {
-            _ if block.is_some() || span.owner == Owner::Heap => "a heap block",
-            Some(name) => &format!("`{name}`"),
-            None => "an allocation",
-        };
-        let (start, bytes) = block.unwrap_or((span.start, span.bytes));
-        format!("offset {} of {what} ({bytes} bytes)", address.wrapping_sub(start) as i64)
     }
 }

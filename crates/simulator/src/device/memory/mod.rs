@@ -5,15 +5,20 @@ mod arena;
 mod blocks;
 mod global;
 mod private;
+pub mod process;
 mod shared;
+mod tenant;
+mod unified;
 
 pub use self::{
     address::{
-        Action, FUNCTION_WINDOW, PRIVATE_WINDOW, RED_ZONE, SHARED_WINDOW, value_of, window,
-        window_of_space,
+        Action, FUNCTION_WINDOW, PRIVATE_WINDOW, RED_ZONE, SHARED_WINDOW, is_in_arena, value_of,
+        window, window_of_space,
     },
-    arena::Region,
+    arena::{Arena, Region},
     global::{GlobalMemory, Owner},
     private::PrivateMemory,
     shared::{SharedLayout, SharedMemory},
+    tenant::Tenant,
+    unified::UnifiedMemory,
 };

@@ -1,9 +1,9 @@
 //! The stacks of a warp's lanes, interleaved by words as on hardware. Every lane sees its own at
 //! the same addresses.
 
-use std::ops::Range;
+use std::{ops::Range, rc::Rc};
 
-use super::address::Action;
+use super::address::{Action, RED_ZONE};
 use crate::{
     fault::{Fault, FaultKind, Outcome},
     lanes::{Mask, lanes, low_bits},
@@ -20,6 +20,8 @@ pub struct PrivateMemory {
     words: Vec<u64>,
     /// For each byte, the lanes in which it belongs to a live object.
     owners: Vec<Mask>,
+    /// The live objects that have names, each with its lanes.
+    named: Vec<(Range<u64>, Mask, Rc<str>)>,
 }
 
 impl PrivateMemory {
@@ -28,6 +30,7 @@ impl PrivateMemory {
         self.width = width;
         self.words.clear();
         self.owners.clear();
+        self.named.clear();
     }
 
     /// Makes an object, which starts on a word.
@@ -54,7 +57,15 @@ impl PrivateMemory {
         Ok(())
     }
 
+    pub fn name(&mut self, range: Range<u64>, mask: Mask, name: Rc<str>) {
+        self.named.push((range, mask, name));
+    }
+
     pub fn release(&mut self, range: Range<u32>, mask: Mask) {
+        self.named.retain_mut(|(object, lanes, _)| {
+            *lanes &= if object.start >= range.start.into() { !mask } else { !0 };
+            *lanes != 0
+        });
         let owners = self.owners.iter_mut().take(range.end as usize).skip(range.start as usize);
         owners.for_each(|owners| *owners &= !mask);
     }
@@ -67,7 +78,11 @@ impl PrivateMemory {
 
     #[inline]
     pub fn check(&self, offset: u32, bytes: u64, mask: Mask, action: Action) -> Outcome {
-        if self.holds(offset, bytes, mask) { Ok(()) } else { Err(stray(offset, bytes, action)) }
+        if self.holds(offset, bytes, mask) {
+            Ok(())
+        } else {
+            Err(self.stray(offset, bytes, mask, action))
+        }
     }
 
     pub fn words(&self) -> &[u64] {
@@ -100,14 +115,26 @@ impl PrivateMemory {
             }
         }
     }
-}
 
-#[cold]
-fn stray(offset: u32, bytes: u64, action: Action) -> Box<Fault> {
-    let detail = format!(
-        "{action} of {bytes} bytes at offset {} of the thread's stack, outside its live local \
-         variables (no thread can reach another's)",
-        offset as i32
-    );
-    Fault::new(FaultKind::PrivateOutOfBounds, detail)
+    #[cold]
+    fn stray(&self, offset: u32, bytes: u64, mask: Mask, action: Action) -> Box<Fault> {
+        let at = i64::from(offset as i32);
+        let distance =
+            |range: &Range<u64>| at.abs_diff(at.clamp(range.start as i64, range.end as i64));
+        // Further off, an object with no name may be nearer.
+        let near = self
+            .named
+            .iter()
+            .filter(|(range, lanes, _)| lanes & mask != 0 && distance(range) <= RED_ZONE / 2);
+        let place = match near.min_by_key(|(range, ..)| distance(range)) {
+            Some((Range { start, end }, _, name)) => {
+                format!("offset {} of `{name}` ({} bytes)", at - *start as i64, end - start)
+            }
+            None => format!(
+                "offset {at} of the thread's stack, outside its live local variables (no thread \
+                 can reach another's)"
+            ),
+        };
+        Fault::new(FaultKind::PrivateOutOfBounds, format!("{action} of {bytes} bytes at {place}"))
+    }
 }

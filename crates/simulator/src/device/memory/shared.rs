@@ -16,6 +16,13 @@ pub struct SharedLayout {
     pub dynamic_start: u64,
 }
 
+impl SharedLayout {
+    pub fn name_at(&self, offset: u32) -> Option<&str> {
+        let found = self.variables.iter().find(|(range, _)| range.contains(&offset.into()));
+        found.map(|(_, name)| name.trim_matches('`'))
+    }
+}
+
 #[derive(Clone)]
 pub struct SharedMemory {
     bytes: Vec<u8>,

@@ -66,7 +66,13 @@ impl Decoder<'_> {
             end = offset + ty.size;
         }
         let (buffer, bytes) = (self.temporary(1), self.pool.number(end));
-        self.emit(Op::Alloca { to: buffer, bytes, alignment: 16, window: PRIVATE_WINDOW });
+        self.emit(Op::Alloca {
+            to: buffer,
+            bytes,
+            alignment: 16,
+            window: PRIVATE_WINDOW,
+            name: None,
+        });
         for ((&argument, passing), (offset, size)) in arguments.iter().zip(passing).zip(offsets) {
             let to = Address { offset, ..object(buffer, 0) };
             if let Passing::Direct = passing {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::{constants::Constants, types::Types};
 use crate::{
+    device::Facts,
     ir::{
         code::{Op, Slot, Step},
         plain::{self, Operand, Program, TypeId, Value},
@@ -42,7 +43,12 @@ pub struct Decoder<'a> {
     pub registers: u32,
     /// The hidden last parameter of a variadic function.
     pub variadic_arguments: Slot,
+    /// The current instruction's number as a value, its place in the source, and what else is known.
+    pub value: usize,
     pub location: Option<u32>,
+    pub fact: Facts,
+    /// Those of the module's steps, if they are wanted.
+    pub facts: Option<&'a mut Vec<Facts>>,
     /// Whether the next step stands for the current instruction.
     pub counted: bool,
 }

@@ -5,11 +5,15 @@ use super::{
     decoder::Decoder,
     layout::{self, Item},
     types::Types,
+    uses::Uses,
 };
-use crate::ir::{
-    code::{Op, Slot},
-    plain::{Instruction, Operation, Passing, Value},
-    unsupported::{Decoded, Unsupported},
+use crate::{
+    device::Facts,
+    ir::{
+        code::{Op, Slot},
+        plain::{Instruction, Operation, Passing, Value},
+        unsupported::{Decoded, Unsupported},
+    },
 };
 
 impl Decoder<'_> {
@@ -27,6 +31,7 @@ impl Decoder<'_> {
             })
             .collect();
         self.assign_lasting_registers(&first_values);
+        let uses = if self.facts.is_some() { Uses::of(function) } else { Uses::default() };
         self.copy_parameters();
 
         let (entry, lasting) = (self.steps.len(), self.next_register);
@@ -39,7 +44,7 @@ impl Decoder<'_> {
                 Item::Latch(block) => self.emit(Op::Latch { header: labels.start(block) }),
                 Item::Block(block) => {
                     self.next_register = lasting;
-                    self.block(block, &first_values);
+                    self.block(block, &first_values, &uses);
                 }
             }
         }
@@ -85,14 +90,16 @@ impl Decoder<'_> {
         }
     }
 
-    fn block(&mut self, block: usize, first_values: &[usize]) {
+    fn block(&mut self, block: usize, first_values: &[usize], uses: &Uses) {
         for (instruction, value) in self.function.blocks[block].iter().zip(first_values[block]..) {
             let width = self.program.width(instruction.ty);
             let to = self.locals[value].unwrap_or_else(|| self.temporary(width));
             self.locals[value] = Some(to);
             self.location = instruction.location.map(|index| index as u32);
             self.counted = true;
-            let in_use = self.next_register;
+            (self.value, self.fact) =
+                (value, Facts { is_runtime: instruction.is_runtime, ..Facts::default() });
+            let (in_use, first_step) = (self.next_register, self.steps.len());
             let decoded = match instruction.operation {
                 Operation::Branch(_) | Operation::Switch(_) => {
                     self.branch(instruction, block, first_values)
@@ -101,6 +108,13 @@ impl Decoder<'_> {
             };
             if let Err(lacking) = decoded {
                 self.emit(Op::Unsupported(lacking.into()));
+            }
+            if let Some(facts) = &mut self.facts {
+                facts.resize(first_step, Facts::default());
+                facts.resize(
+                    self.steps.len(),
+                    Facts { loaded: uses.fate(self.program, value), ..self.fact },
+                );
             }
             self.next_register = in_use;
         }

@@ -82,7 +82,8 @@ impl Decoder<'_> {
 
     fn allocate(&mut self, to: Slot, pointer_ty: TypeId, bytes: Slot, alignment: u64) {
         let window = PRIVATE_WINDOW - self.program.window(pointer_ty);
-        self.emit(Op::Alloca { to, bytes, alignment: alignment as u32, window });
+        let name = self.function.variables.get(&self.value).cloned();
+        self.emit(Op::Alloca { to, bytes, alignment: alignment as u32, window, name });
     }
 
     /// Points a `byval` parameter at a copy of what it points to.
@@ -146,6 +147,7 @@ impl Decoder<'_> {
         let parts = self.slots(operands[1])?.into_iter().zip(self.addresses(start, ty)?);
         for (index, (value, at)) in parts.enumerate() {
             let (to, function, on_global) = (to.plus(index), function.clone(), on_global.clone());
+            self.fact.float_operations += operator.float_operations();
             self.emit(Op::AtomicRmw { to, at, value, function, on_global, atomicity });
         }
         Ok(())

@@ -13,6 +13,7 @@ mod memory;
 mod nvptx;
 mod ptx;
 mod types;
+mod uses;
 mod values;
 
 use std::{cell::Cell, iter};
@@ -21,7 +22,7 @@ use self::decoder::{Decoder, Pool};
 pub use self::{constants::Constants, types::Types};
 use super::code::{Code, Routine, Slot};
 
-pub fn decode(constants: &Constants) -> Code {
+pub fn decode(constants: &Constants, wants_facts: bool) -> Code {
     let warp_size = constants.arch.wave_size as usize;
     let mut code = Code::default();
     let mut pool = Pool::default();
@@ -38,7 +39,10 @@ pub fn decode(constants: &Constants) -> Code {
             next_register: 0,
             registers: 0,
             variadic_arguments: Slot::ZERO,
+            value: usize::MAX,
             location: None,
+            fact: Default::default(),
+            facts: wants_facts.then_some(&mut code.facts),
             counted: false,
         };
         let registers = decoder.decode();

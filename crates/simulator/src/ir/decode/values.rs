@@ -45,6 +45,7 @@ impl Decoder<'_> {
         (from_ty, ty): (TypeId, TypeId),
         from: &[&[Slot]],
     ) -> Decoded<()> {
+        self.fact.float_operations += operator.float_operations();
         let (source, result) = (self.program.scalar(from_ty)?, self.program.scalar(ty)?);
         if source.limbs() == 1 && result.limbs() == 1 {
             let flushing = || arithmetic::flushing(operator, source, result);

@@ -105,11 +105,14 @@ impl<'a> Stepper<'a> {
                 let (to, value, bytes) = (self.addresses(to), self.row(value), self.row(bytes));
                 self.write(counted, |turn, by| turn.fill_memory(by, to, value, bytes))?;
             }
-            Op::Alloca { to, bytes, alignment, window } => {
+            Op::Alloca { to, bytes, alignment, window, ref name } => {
                 let start = u64::from(self.group.frame.stack) + RED_ZONE;
                 let start = start.next_multiple_of(alignment.max(8).into());
                 let end = start.saturating_add(self.largest(bytes));
                 self.turn.allocate_stack(start..end, mask)?;
+                if let Some(name) = name {
+                    self.turn.name_stack(start..end, mask, name.clone());
+                }
                 self.group.frame.stack = end as u32;
                 lanes::fill(self.row(to), mask, |_| window | start);
             }

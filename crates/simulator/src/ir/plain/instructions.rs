@@ -18,6 +18,9 @@ impl<'m> Reader<'m> {
             ty: self.ty(value.ty()),
             operands: operands.into_iter().map(|operand| self.operand(operand)).collect(),
             location: value.location().map(|location| self.location(location)),
+            is_runtime: self.reads_marks
+                && value.is_instruction()
+                && self.module.has_annotation(value, abi::entry::RUNTIME_ANNOTATION),
         }
     }
 

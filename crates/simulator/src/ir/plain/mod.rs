@@ -5,6 +5,8 @@ mod instructions;
 mod operators;
 mod reader;
 
+use std::{collections::HashMap, rc::Rc};
+
 use crate::{
     arithmetic::{FloatFormat, Operator},
     device::{Atomicity, Ordering},
@@ -113,6 +115,8 @@ pub struct Function {
     pub fixed_shared_bytes: u64,
     /// AMDGPU: the kernel's row in the table of shared variables.
     pub lds_kernel_id: u64,
+    /// The names that debug information gives to its `alloca`s, by their numbers as values.
+    pub variables: HashMap<usize, Rc<str>>,
     /// Empty for a declaration.
     pub blocks: Vec<Vec<Instruction>>,
 }
@@ -146,6 +150,8 @@ pub struct Instruction {
     pub operands: Vec<Operand>,
     /// An index into [`Program::locations`].
     pub location: Option<usize>,
+    /// Whether it has the runtime's mark, if those were asked for.
+    pub is_runtime: bool,
 }
 
 /// Blocks are indices into [`Function::blocks`].
@@ -197,7 +203,9 @@ pub enum Operation {
 
 #[derive(Debug)]
 pub struct Location {
+    pub function: String,
     pub file: String,
+    pub folder: String,
     pub line: u32,
     pub column: u32,
     pub inlined_at: Option<usize>,

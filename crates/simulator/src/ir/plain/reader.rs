@@ -19,7 +19,8 @@ const SCOPES: [(&str, Scope); 7] = [
 ];
 
 pub(super) struct Reader<'m> {
-    module: Ir<'m>,
+    pub module: Ir<'m>,
+    pub reads_marks: bool,
     pub program: Program,
     types: HashMap<ir::Type<'m>, TypeId>,
     locations: HashMap<ir::Location<'m>, usize>,
@@ -34,7 +35,7 @@ pub(super) struct Reader<'m> {
 
 impl Program {
     /// Copies a module out of LLVM.
-    pub fn read(module: &llvm::Module) -> Self {
+    pub fn read(module: &llvm::Module, reads_marks: bool) -> Self {
         let module = module.ir();
         let (globals, functions) = (module.variables(), module.functions());
         let scopes = SCOPES.iter().flat_map(|&(name, scope)| {
@@ -42,6 +43,7 @@ impl Program {
         });
         let mut reader = Reader {
             module,
+            reads_marks,
             program: Self::default(),
             types: HashMap::new(),
             locations: HashMap::new(),
@@ -76,9 +78,11 @@ impl<'m> Reader<'m> {
     fn function(&mut self, function: ir::Function<'m>) -> Function {
         let (parameters, blocks) = (function.parameters(), function.blocks());
         let instructions = function.instructions();
-        self.locals = parameters.iter().copied().chain(instructions).zip(0..).collect();
+        self.locals =
+            parameters.iter().copied().chain(instructions.iter().copied()).zip(0..).collect();
         self.blocks = blocks.iter().copied().zip(0..).collect();
 
+        let has_debug_information = function.has_subprogram();
         let fixed_shared_bytes = function.string_attribute("amdgpu-lds-size");
         let table_row = self.module.metadata_number(*function, "llvm.amdgcn.lds.kernel.id");
         Function {
@@ -101,6 +105,14 @@ impl<'m> Reader<'m> {
                 .and_then(|range| range.split(',').next()?.parse().ok())
                 .unwrap_or(0),
             lds_kernel_id: table_row.unwrap_or(0),
+            variables: (instructions.iter().filter(|_| has_debug_information))
+                .flat_map(|&each| self.module.declared_before(each))
+                .filter_map(|(address, name)| {
+                    let is_cast = address.opcode() == Some(ir::Opcode::AddrSpaceCast);
+                    let object = if is_cast { address.operand(0) } else { address };
+                    Some((*self.locals.get(&object)?, name.into()))
+                })
+                .collect(),
             blocks: (blocks.iter())
                 .map(|block| {
                     block.instructions().into_iter().map(|each| self.instruction(each)).collect()
@@ -160,7 +172,14 @@ impl<'m> Reader<'m> {
         }
         let (line, column) = location.line_and_column();
         let inlined_at = location.inlined_at().map(|caller| self.location(caller));
-        self.program.locations.push(Location { file: location.file(), line, column, inlined_at });
+        self.program.locations.push(Location {
+            function: self.module.function_at(location).unwrap_or_default(),
+            file: location.file(),
+            folder: location.folder(),
+            line,
+            column,
+            inlined_at,
+        });
         *self.locations.entry(location).or_insert(self.program.locations.len() - 1)
     }
 }

@@ -1,0 +1,42 @@
+//! Findings about copies between the host and the device.
+
+use statistics::{Direction, Traffic, Transfer};
+
+use super::Finding;
+use crate::profile::words::{self, count, share};
+
+/// Less than this is a few scalars.
+const MANY_BYTES: u64 = 256;
+
+pub fn unchanged(traffic: &Traffic) -> Vec<Finding> {
+    let finding = |transfer: &Transfer| {
+        let what = transfer.variable.as_ref().map_or("data".into(), |name| format!("`{name}`"));
+        let (verb, advice) = match transfer.direction {
+            Direction::ToDevice => (
+                "is sent again unchanged",
+                "Keep it on the device with `target data` or `target enter data`, and update it only when it changes.",
+            ),
+            _ => (
+                "comes back unchanged",
+                "Map it `to` if the kernel only reads it, and else fetch it once, when the host needs it.",
+            ),
+        };
+        let place = transfer.place.as_deref();
+        let start = place.map(|place| words::place(place) + ": ").unwrap_or_default();
+        let (times, bytes) = (
+            count(transfer.unchanged_copies, "time", "times"),
+            words::bytes(transfer.unchanged_bytes),
+        );
+        let line = place.and_then(|place| place.rsplit_once(':'));
+        Finding {
+            text: format!("{start}{what} {verb} {times}, {bytes} in all"),
+            advice: advice.into(),
+            place: line.and_then(|(file, line)| Some((file.to_owned(), line.parse().ok()?))),
+            weight: share(
+                transfer.unchanged_bytes,
+                traffic.bytes_to_device + traffic.bytes_from_device,
+            ),
+        }
+    };
+    traffic.transfers.iter().filter(|it| it.unchanged_bytes >= MANY_BYTES).map(finding).collect()
+}
