@@ -1,4 +1,4 @@
-//! The simulator's speed and memory, at a size and at ten times that size:
+//! The simulator's speed and memory, with each of its options, at a size and at ten times that size:
 //! `cargo bench --profile dev --bench simulator`. That profile is the one `cargo xtask` uses.
 
 #[path = "../tests/support/mod.rs"]
@@ -6,36 +6,60 @@ mod support;
 
 use std::{
     fs,
-    path::Path,
+    path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
 use simulator::Options;
 use targets::Arch;
 
+/// The quickest of this many runs counts, since other work on the machine only ever slows one.
+const RUNS: usize = 5;
+
+const OF_DATA: &[&str] = &["none", "profile", "maps"];
+
+/// A source, its smaller size, and the options to try. `gather` keeps its data on the device, and
+/// reads it in no order, which is the worst case for the profile and for the check of maps.
+const CASES: [(&str, u32, &[&str]); 3] = [
+    ("examples/kernels/saxpy.c", 1 << 20, OF_DATA),
+    ("xtask/tests/fixtures/simulator/gather.c", 1 << 18, OF_DATA),
+    ("examples/kernels/dot.c", 1 << 16, &["races"]),
+];
+
 fn main() {
-    println!("kernel  GPU      races     size  warp instructions  CPU s  million/s  peak MB");
-    for (kernel, check_races, size) in [("saxpy", false, 1 << 20), ("dot", true, 1 << 16)] {
+    println!("kernel  GPU      option       size  warp instructions   CPU s  million/s  peak MB");
+    for (source, size, modes) in CASES {
+        let kernel = Path::new(source).file_stem().unwrap().to_str().unwrap();
         for arch in ["gfx90a", "gfx1100", "sm_90"] {
-            let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{kernel}-{arch}"));
-            support::devicertl()
-                .args(["cc", "--runtime"])
-                .arg(support::runtime())
-                .args(["--", "-O3", &format!("--offload-arch={arch}"), "-lm", "-o"])
-                .arg(&program)
-                .arg(format!("examples/kernels/{kernel}.c"))
-                .assert()
-                .success();
-            let options = Options { check_races, ..Options::new(Arch::parse(arch).unwrap()) };
-            for size in [size, 10 * size] {
-                let (count, seconds, megabytes) = measure(&program, size, &options);
+            let program = build(source, kernel, arch);
+            for (&mode, size) in modes.iter().flat_map(|mode| [(mode, size), (mode, 10 * size)]) {
+                let options = Options {
+                    profile: mode == "profile",
+                    check_maps: mode == "maps",
+                    check_races: mode == "races",
+                    ..Options::new(Arch::parse(arch).unwrap())
+                };
+                let runs = (0..RUNS).map(|_| measure(&program, size, &options));
+                let (count, seconds, megabytes) = runs.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
                 let rate = count as f64 / seconds / 1e6;
                 println!(
-                    "{kernel:7} {arch:8} {check_races:5} {size:8} {count:18} {seconds:6.2} {rate:10.1} {megabytes:8}"
+                    "{kernel:7} {arch:8} {mode:8} {size:8} {count:18} {seconds:7.3} {rate:10.1} {megabytes:8}"
                 );
             }
         }
     }
+}
+
+fn build(source: &str, kernel: &str, arch: &str) -> PathBuf {
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{kernel}-{arch}"));
+    support::devicertl()
+        .args(["cc", "--runtime"])
+        .arg(support::runtime())
+        .args(["--", "-O3", &format!("--offload-arch={arch}"), source, "-lm", "-o"])
+        .arg(&program)
+        .assert()
+        .success();
+    program
 }
 
 /// Warp instructions, this thread's CPU time from loading the image to the program's exit, and this

@@ -34,7 +34,7 @@ fn build(name: &str, arch: &str, flags: &[&str]) -> PathBuf {
         .args(["-fopenmp", "-fopenmp-extensions", "-std=c23", &format!("--offload-arch={arch}")])
         .arg(format!("--config={}", runtime().join("clang.cfg").display()))
         .args(flags)
-        .args([&fixture(name), Path::new("-o"), &program])
+        .args([&fixture(name), Path::new("-lm"), Path::new("-o"), &program])
         .assert()
         .success();
     program

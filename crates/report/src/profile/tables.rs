@@ -138,7 +138,7 @@ pub fn transfers(traffic: &Traffic) -> Table {
 pub fn traffic(traffic: &Traffic) -> String {
     let unchanged = match traffic.transfers.iter().map(|it| it.unchanged_bytes).sum() {
         0 => String::new(),
-        bytes => format!("; the other side already had {} of those", number(bytes)),
+        bytes => format!("; of both together, {} were unchanged", number(bytes)),
     };
     let (to, from) = (words::bytes(traffic.bytes_to_device), number(traffic.bytes_from_device));
     format!("{to} went to the device and {from} came back{unchanged}.")

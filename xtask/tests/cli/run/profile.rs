@@ -40,9 +40,9 @@ fn sectors_are_those_worked_out_by_hand() {
             ("broadcast", 2, warps + 8, warps + 8),
             ("reversed", 2, 8 + 8, 16),
             ("wide", 2, 32 + 32, 64),
-            // Each way, 16, 16 and 8 of every 40 bytes. One in four of the wider crosses a sector's
-            // end, into one that the next lane needs too or that is its own.
-            ("structure", 6, 2 * (80 + 64 + 64), 2 * 80),
+            // Each way, 16, 16 and 8 of every 40 bytes. Four lanes span five sectors, and only the
+            // last part misses one of them.
+            ("structure", 6, 2 * (80 + 80 + 64), 2 * 80),
         ] {
             let costs = kernel(&run, name).counts().costs;
             let found = (costs.global_requests, costs.global_sectors, costs.ideal_sectors);
@@ -88,6 +88,10 @@ fn lanes_operations_and_functions_are_those_worked_out_by_hand() {
             [(&*calls.name, 64), ("called", 128), ("inlined", 64)]
         );
 
+        let lines = kernel(&run, "library").profile.as_ref().unwrap().lines.iter();
+        let computing = lines.filter(|it| it.counts.costs.float_operations != 0).map(|it| it.line);
+        assert_eq!(Vec::from_iter(computing), [line("math")]);
+
         let atomic = kernel(&run, "atomic");
         let lines = atomic.profile.as_ref().unwrap().lines.iter().map(|it| it.counts);
         let sums = lines.fold([0; 3], |[a, b, c], it| {
@@ -115,7 +119,7 @@ fn the_table_has_the_costliest_first_and_the_findings_are_in_words() {
     let (_, text) = profile("sm_90", "findings");
     let [columns, serial] = ["columns", "serial"].map(|name| format!("main:{}", line(name)));
     let rows = text.lines().filter_map(|row| row.strip_prefix("| ")?.split(' ').next());
-    assert_eq!(Vec::from_iter(rows), ["kernel", &serial, &columns, "total"], "{text}");
+    assert_eq!(Vec::from_iter(rows), ["kernel", &columns, &serial, "total"], "{text}");
     for finding in [
         format!(
             "- {columns}: line {} writes with a stride of 1,024 bytes: 32 sectors a request where 4 would do\n",

@@ -36,8 +36,14 @@ impl Subject<'_> {
     }
 }
 
+/// `grid.a` for `grid.a[0:n]`.
+fn without_section(name: &str) -> &str {
+    let start = name.find(':').and_then(|colon| name[..colon].rfind('['));
+    &name[..start.unwrap_or(name.len())]
+}
+
 fn variable(access: &Access) -> String {
-    access.variable.as_ref().map_or("the array".into(), |name| format!("`{name}`"))
+    access.variable.as_deref().map_or("the array".into(), |name| format!("`{}`", without_section(name)))
 }
 
 pub fn wasted_sectors(subject: &Subject) -> Vec<Finding> {

@@ -11,7 +11,7 @@ use crate::names::kernel_label;
 
 /// A finding concerns at least this share of the run's instructions, sectors or bytes.
 const SIGNIFICANT: f64 = 0.03;
-const MOST_OF_A_KIND: usize = 4;
+const MOST_OF_A_KIND: usize = 3;
 const MOST: usize = 8;
 
 pub struct Finding {

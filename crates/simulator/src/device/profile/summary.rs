@@ -19,11 +19,12 @@ pub fn summarize(parts: &[&KernelProfile]) -> Profile {
     let mut lines = BTreeMap::<(String, u32), Line>::new();
     for part in parts {
         part.shapes.iter().for_each(|&shape| add_shape(&mut profile.shapes, shape));
+        let mut latest = BTreeMap::new();
         for (position, tally) in part.tallies() {
             let (frames, mut facts) =
                 (part.kernel.source.frames(position), part.kernel.source.facts(position));
             facts.is_runtime |= frames.first().is_some_and(is_in_runtime);
-            let (counts, frame) = (counts(tally, facts), own_frame(&frames));
+            let (counts, frame) = (counts(tally, facts), own_frame(&frames, &mut latest));
             profile.costs += counts.costs;
             *functions.entry(function_name(&frame.function, &part.kernel.name)).or_default() +=
                 counts;
@@ -95,12 +96,20 @@ fn path(frame: &Frame) -> String {
     whole.components().collect::<std::path::PathBuf>().to_string_lossy().into_owned()
 }
 
-/// The innermost frame that is in the user's source.
-fn own_frame(frames: &[Frame]) -> Frame {
+/// The innermost frame that is in the user's source. `latest` has each function's last such frame.
+fn own_frame(frames: &[Frame], latest: &mut BTreeMap<String, Frame>) -> Frame {
     let mut known = frames.iter().filter(|frame| frame.line != 0);
-    let is_own = |frame: &&Frame| !LIBRARY_FOLDERS.iter().any(|it| path(frame).contains(it));
-    let found = known.clone().find(is_own).or(known.next_back()).or(frames.last());
-    found.cloned().unwrap_or_default()
+    for frame in known.clone() {
+        if !LIBRARY_FOLDERS.iter().any(|folder| path(frame).contains(folder)) {
+            latest.insert(frame.function.clone(), frame.clone());
+        }
+        // clang places a call of a math function in the header that declares its variant. The
+        // code before it has computed its arguments, and so has the call's own line.
+        if let Some(own) = latest.get(&frame.function) {
+            return own.clone();
+        }
+    }
+    known.next_back().or(frames.last()).cloned().unwrap_or_default()
 }
 
 fn function_name(symbol: &str, kernel: &str) -> String {
