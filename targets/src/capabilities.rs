@@ -41,6 +41,8 @@ pub struct Capabilities {
     typical_gpus: Vec<Gpu>,
     /// The first architecture, in the family's list, whose lanes make progress on their own.
     independent_threads_from: Option<String>,
+    /// The first that combines a warp's 32-bit integers in one instruction.
+    warp_reductions_from: Option<String>,
 }
 
 /// LLVM's numbers for them. A pointer in address space 0 can point anywhere.
@@ -120,6 +122,10 @@ impl Arch {
     pub fn modes(self) -> impl Iterator<Item = &'static str> {
         let all = self.capabilities().modes.iter();
         all.filter(move |(_, having)| having.contains(&self)).map(|(mode, _)| mode.as_str())
+    }
+
+    pub fn reduces_in_warps(self) -> bool {
+        self.is_at_least(self.capabilities().warp_reductions_from.as_deref())
     }
 
     /// A large GPU of this family and wave size.

@@ -213,6 +213,8 @@ pub enum Exchange {
     Any,
     Uniform,
     Match,
+    /// NVPTX's `redux.sync`, on 32-bit integers.
+    Reduce(Reduction),
     FirstLane,
     ReadLane,
     Permute,
@@ -220,6 +222,18 @@ pub enum Exchange {
     Shuffle(Shuffle),
     /// AMDGPU's data-parallel primitives, whose operands are the value and the one to keep.
     Dpp(Dpp),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reduction {
+    Add,
+    And,
+    Or,
+    Xor,
+    Min,
+    Max,
+    UnsignedMin,
+    UnsignedMax,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

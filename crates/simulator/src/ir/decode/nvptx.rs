@@ -12,7 +12,7 @@ use crate::{
         memory::{PRIVATE_WINDOW, SHARED_WINDOW},
     },
     ir::{
-        code::{Exchange, Op, Shuffle},
+        code::{Exchange, Op, Reduction, Shuffle},
         plain::{Constant, Operand, Shape, Value},
         unsupported::{Decoded, Unsupported},
     },
@@ -35,6 +35,20 @@ fn exchange_kind(name: &str) -> Option<Exchange> {
     })
 }
 
+fn reduction(name: &str) -> Option<Reduction> {
+    Some(match name {
+        "add" => Reduction::Add,
+        "and" => Reduction::And,
+        "or" => Reduction::Or,
+        "xor" => Reduction::Xor,
+        "min" => Reduction::Min,
+        "max" => Reduction::Max,
+        "umin" => Reduction::UnsignedMin,
+        "umax" => Reduction::UnsignedMax,
+        _ => return None,
+    })
+}
+
 impl Decoder<'_> {
     pub fn nvptx_intrinsic(&mut self, name: &str, call: Call) -> Decoded<()> {
         let Call { to, arguments, .. } = call;
@@ -44,6 +58,11 @@ impl Decoder<'_> {
         if let Some(kind) = exchange_kind(name) {
             let from = self.all_slots(arguments)?;
             self.exchange(to, kind, Some(from[0]), &from[1..]);
+            return Ok(());
+        }
+        if let Some(reduction) = name.strip_prefix("redux.sync.").and_then(reduction) {
+            let from = self.all_slots(arguments)?;
+            self.exchange(to, Exchange::Reduce(reduction), Some(from[1]), &from[..1]);
             return Ok(());
         }
         if let Some(name) = name.strip_prefix("atomic.") {

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     device::Wait,
     fault::{Fault, FaultKind, Outcome},
-    ir::code::{Dpp, Exchange, Shuffle, Slot},
+    ir::code::{Dpp, Exchange, Reduction, Shuffle, Slot},
     lanes::{MAX_LANES, Mask, lanes},
 };
 
@@ -101,6 +101,10 @@ impl Stepper<'_> {
                 Exchange::Any => (votes != 0).into(),
                 Exchange::Uniform => (votes == 0 || votes == members).into(),
                 Exchange::Match => having(own),
+                Exchange::Reduce(reduction) => {
+                    let values = lanes(members).map(|it| offers[it].values[0] as u32);
+                    values.reduce(|all, it| combine(reduction, all, it)).map_or(own, u64::from)
+                }
                 Exchange::FirstLane => offers[first].values[0],
                 Exchange::ReadLane => of(offers[first].values[1] % width).unwrap_or(0),
                 Exchange::Permute => of(selector / 4 % width).unwrap_or(0),
@@ -116,6 +120,19 @@ impl Stepper<'_> {
             };
             self.row_in(row, 0)[lane].set(result);
         }
+    }
+}
+
+fn combine(reduction: Reduction, left: u32, right: u32) -> u32 {
+    match reduction {
+        Reduction::Add => left.wrapping_add(right),
+        Reduction::And => left & right,
+        Reduction::Or => left | right,
+        Reduction::Xor => left ^ right,
+        Reduction::Min => (left as i32).min(right as i32) as u32,
+        Reduction::Max => (left as i32).max(right as i32) as u32,
+        Reduction::UnsignedMin => left.min(right),
+        Reduction::UnsignedMax => left.max(right),
     }
 }
 
