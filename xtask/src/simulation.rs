@@ -13,6 +13,9 @@ pub struct SimulationArgs {
     /// How many of that GPU the machine has
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_DEVICES)))]
     devices: u32,
+    /// Run AMD's machine code itself, and not the IR
+    #[arg(long)]
+    machine_code: bool,
     /// Let warps take turns in a random order that this number repeats
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -64,11 +67,12 @@ fn check_folder(path: &Path) -> anyhow::Result<()> {
 impl SimulationArgs {
     /// Fails if a file that is asked for has nowhere to go, which a long run should not find out last.
     pub fn options(&self, target: impl Into<TargetId>) -> anyhow::Result<Options> {
-        let Self { devices, seed, check_races, check_maps, budget, .. } = *self;
+        let Self { devices, machine_code, seed, check_races, check_maps, budget, .. } = *self;
         self.stats_json.iter().chain(&self.profile).try_for_each(|path| check_folder(path))?;
         let profile = self.stats || self.stats_json.is_some() || self.profile.is_some();
         Ok(Options {
             devices,
+            machine_code,
             seed,
             check_races,
             check_maps,
@@ -80,6 +84,9 @@ impl SimulationArgs {
 
     /// Shows and writes what was asked for. `program` is as the user named it.
     pub fn show(&self, program: &str, statistics: &Statistics, ui: &Ui) -> anyhow::Result<()> {
+        if !self.machine_code && statistics.kernels.iter().any(|it| it.machine.is_some()) {
+            ui.status("Ran", "the machine code of kernels that have no embedded IR");
+        }
         if self.stats && ui.is_json() {
             ui.event("statistics", statistics);
         } else if self.stats {

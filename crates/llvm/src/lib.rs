@@ -4,6 +4,7 @@
 
 mod context;
 mod diagnostics;
+mod disassembler;
 mod error;
 mod flags;
 mod inventory;
@@ -15,6 +16,7 @@ mod symbols;
 
 pub use context::{Context, MAX_MODULE_BYTES};
 pub use diagnostics::{Diagnostic, Severity};
+pub use disassembler::Disassembler;
 pub use error::Error;
 pub use flags::{PassTime, finish_timing, set_flags, start_timing};
 pub use inventory::{FunctionSize, Inventory, VariableSize};

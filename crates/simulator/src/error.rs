@@ -4,7 +4,7 @@ use std::io;
 
 use targets::Arch;
 
-use crate::{fault::Fault, ir::LoadError};
+use crate::{fault::Fault, ir::LoadError, machine::CodeObjectError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -21,6 +21,8 @@ pub enum Error {
     NotPreloaded,
     #[error(transparent)]
     Load(#[from] LoadError),
+    #[error(transparent)]
+    CodeObject(#[from] CodeObjectError),
     #[error(
         "the program ran no device code on the simulated {0}; it needs a target region, and to be \
          built with `-fopenmp --offload-arch={0}`"

@@ -26,6 +26,7 @@ pub enum FaultKind {
     DataRace,
     UnsetMemory,
     StaleCopy,
+    MissingWait,
     Unsupported,
 }
 
@@ -52,6 +53,7 @@ impl fmt::Display for FaultKind {
             Self::DataRace => "data race",
             Self::UnsetMemory => "use of unset device memory",
             Self::StaleCopy => "stale device copy",
+            Self::MissingWait => "missing wait",
             Self::Unsupported => "unsupported instruction",
         })
     }

@@ -2,7 +2,8 @@
 //!
 //! The program runs unmodified, with stock libomptarget and stand-ins for the vendors' drivers
 //! (`stand-in/`), which `host` serves. The `device` holds memory, schedules warps and checks each
-//! access. It leaves instructions to an executor: `ir` interprets the IR in the device image.
+//! access. It leaves instructions to an executor: `ir` interprets the IR in the device image,
+//! and `machine` runs AMD's machine code.
 
 mod arithmetic;
 mod device;
@@ -11,6 +12,7 @@ mod fault;
 mod host;
 mod ir;
 mod lanes;
+mod machine;
 mod meter;
 mod names;
 mod options;
@@ -27,6 +29,7 @@ pub use crate::{
     fault::{Fault, FaultKind, Site},
     host::{Run, run},
     ir::{EMBED_FLAGS, EMBED_LINK_FLAGS, LoadError, Unsupported, embedded_ir},
+    machine::{CodeObjectError, runs_machine_code},
     meter::{Activity, Meter},
     options::{MAX_DEVICES, Options},
     protocol::FAULT_STATUS,

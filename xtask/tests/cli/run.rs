@@ -330,8 +330,9 @@ fn a_program_that_stays_on_the_host_is_an_error() {
 
 #[test]
 fn a_program_without_ir_is_told_how_to_get_it() {
-    let plain = build("races.c", "gfx90a", &["-O0"]);
-    Outcome::of(run("gfx90a").arg(plain).args(["--", "order"]))
+    // Where its machine code could run, that would.
+    let plain = build("races.c", "gfx908", &["-O0"]);
+    Outcome::of(run("gfx908").arg(plain).args(["--", "order"]))
         .says(FAULT, &[&EMBED_FLAGS.join(" ")]);
 }
 

@@ -32,6 +32,7 @@ mod status;
 mod target;
 mod team;
 mod turn;
+mod wave;
 
 pub use self::{
     atomicity::{Atomicity, Ordering, Scope},
@@ -46,4 +47,5 @@ pub use self::{
     special::Special,
     status::{Arrival, Place, Status, Wait},
     turn::Turn,
+    wave::InstructionKind,
 };

@@ -13,7 +13,8 @@ use crate::{
         memory::{Action, Owner, Tenant},
     },
     error::Error,
-    ir,
+    ir::{self, LoadError},
+    machine,
     names::variable_name,
     options::Options,
     protocol::{Description, Dispatch, Driver, Message, Named, Purpose, Reply, Request},
@@ -137,7 +138,16 @@ impl Context {
     fn load(&mut self, tenant: Tenant, image: &[u8], on_host: Vec<Named>) -> Result<(), Error> {
         let (maps, memory) = self.device.maps();
         memory.enter(tenant);
-        let (module, executor) = self.ir.load(image, memory)?;
+        let Options { arch, machine_code, .. } = self.options;
+        let (module, executor) = match (!machine_code).then(|| self.ir.load(image, memory)) {
+            Some(Err(LoadError::NoEmbeddedIr | LoadError::KernelWithoutIr(_)))
+                if machine::runs_machine_code(arch) =>
+            {
+                machine::load(image, arch, memory)?
+            }
+            Some(loaded) => loaded?,
+            None => machine::load(image, arch, memory)?,
+        };
         // libomptarget itself sets the pointers that stand for linked and unified variables.
         for Named { name, address: host } in
             on_host.iter().filter(|it| !it.name.ends_with("_decl_tgt_ref_ptr"))

@@ -108,6 +108,10 @@ pub struct Region<'a> {
 }
 
 impl Region<'_> {
+    pub fn end(self) -> u64 {
+        self.start + self.bytes
+    }
+
     /// Where some values lie, if they all lie inside.
     #[inline]
     fn place<T>(self, address: u64, count: usize) -> Option<*mut T> {

@@ -3,7 +3,7 @@
 
 mod describe;
 
-use std::{collections::BTreeMap, io};
+use std::{collections::BTreeMap, io, ops::Range};
 
 use super::{
     address::Action,
@@ -28,6 +28,13 @@ pub enum Owner {
     Heap,
     Variable,
     Constant,
+}
+
+/// A variable of a code object, at a fixed distance from the others.
+pub struct Part {
+    pub range: Range<u64>,
+    pub owner: Owner,
+    pub name: Option<Box<str>>,
 }
 
 /// The range of one allocation.
@@ -125,6 +132,18 @@ impl GlobalMemory {
         Some(start)
     }
 
+    /// Makes an allocation of each part, which are in order. Returns the address that they count from.
+    pub fn allocate_parts(&mut self, alignment: u64, parts: Vec<Part>) -> Option<u64> {
+        let bytes = parts.last().map_or(0, |part| part.range.end);
+        let base = self.allocate(bytes, alignment.min(1 << 20), Owner::Variable, None)?;
+        self.allocations.pop();
+        self.allocations.extend(parts.into_iter().map(|Part { range, owner, name }| {
+            let span = Span { start: base + range.start, bytes: range.end - range.start, owner };
+            Allocation { span, is_live: true, tenant: self.tenant, name, blocks: None }
+        }));
+        Some(base)
+    }
+
     /// Frees an allocation that one of `owners` made.
     pub fn free(&mut self, address: u64, owners: &[Owner]) -> Outcome {
         let found = self.allocations.binary_search_by_key(&address, |each| each.span.start).ok();
@@ -218,6 +237,7 @@ impl GlobalMemory {
             address.abs_diff(address.clamp(span.start, span.end()))
         };
         let neighbours = after.saturating_sub(1)..self.allocations.len().min(after + 1);
-        neighbours.min_by_key(distance).filter(|index| distance(index) < 1 << 30)
+        // Of two that touch, the later one holds the address between them.
+        neighbours.rev().min_by_key(distance).filter(|index| distance(index) < 1 << 30)
     }
 }

@@ -16,7 +16,7 @@ pub use self::{
         window, window_of_space,
     },
     arena::{Arena, Region},
-    global::{GlobalMemory, Owner},
+    global::{GlobalMemory, Owner, Part},
     private::PrivateMemory,
     shared::{SharedLayout, SharedMemory},
     tenant::Tenant,

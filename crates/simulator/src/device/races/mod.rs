@@ -5,6 +5,7 @@ mod clock;
 mod report;
 mod shadow;
 mod sync;
+mod unmarked;
 
 use std::{collections::BTreeMap, rc::Rc};
 
@@ -13,7 +14,7 @@ use self::shadow::{Record, WORD};
 pub use self::{
     report::Race,
     shadow::Shadow,
-    sync::{Level, WarpClocks, barrier},
+    sync::{Level, WarpClocks, WaveRules, barrier},
 };
 use super::{
     atomicity::{Atomicity, Scope},
@@ -97,7 +98,10 @@ impl RaceChecker {
         access: &Access,
     ) -> Result<(), Box<Race>> {
         let shadow = shared.unwrap_or(&mut self.global);
-        let Access { lane, address, atomicity, .. } = *access;
+        let atomicity =
+            warp.wave.map_or(access.atomicity, |it| unmarked::atomicity(it, shadow, access));
+        let access = &Access { atomicity, ..*access };
+        let (lane, address) = (warp.thread_of(access.lane), access.address);
         let is_atomic = atomicity.is_atomic();
         if is_atomic
             && access.reads
@@ -178,8 +182,9 @@ impl History {
 
     /// The lanes of an earlier access that do not happen before what a lane does now.
     fn unordered(&self, old: &Record, warp: &WarpClocks, access: &Access) -> Mask {
-        let lane = access.lane;
-        let others = if old.warp == warp.serial { old.lanes & !(1 << lane) } else { old.lanes };
+        let lane = warp.thread_of(access.lane);
+        let own = if warp.wave.is_some() { Mask::MAX } else { 1 << lane };
+        let others = if old.warp == warp.serial { old.lanes & !own } else { old.lanes };
         let launch_id = self.warps[old.warp as usize].launch_id;
         let had_ended =
             || self.launches[&launch_id].ended_at.is_some_and(|last| last < warp.launch_id);
@@ -189,8 +194,8 @@ impl History {
         let known = warp.known(lane).times(old.warp);
         let is_shared = window(access.address) == SHARED_WINDOW;
         let shared = if is_shared { warp.known_for_shared(lane).times(old.warp) } else { known };
-        lanes(others)
-            .fold(0, |all, at| all | Mask::from(known[at].max(shared[at]) < old.time) << at)
+        let is_unknown = |thread: usize| known[thread].max(shared[thread]) < old.time;
+        lanes(others).fold(0, |all, at| all | Mask::from(is_unknown(warp.thread_of(at))) << at)
     }
 
     #[cold]

@@ -1,6 +1,6 @@
 //! The earlier accesses to each word of memory that a later one could race with.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::sync::ReleaseSequence;
 use crate::{
@@ -42,6 +42,8 @@ pub struct Shadow {
     words: Vec<Vec<Record>>,
     last_page: Option<(u64, usize)>,
     pub release_sequences: HashMap<u64, ReleaseSequence>,
+    /// Those that an instruction of machine code has touched which is known to be atomic.
+    pub atomic_words: HashSet<u64>,
 }
 
 impl Shadow {

@@ -57,7 +57,17 @@ pub struct WarpClocks {
     pub team: u32,
     /// Goes up with each release.
     pub time: u32,
+    /// If it runs machine code. Its first thread then stands for all.
+    pub wave: Option<WaveRules>,
     threads: Vec<Thread>,
+}
+
+#[derive(Clone, Copy)]
+pub struct WaveRules {
+    /// Whether an atomic store to global memory can be told from a plain one.
+    pub marks_atomic_stores: bool,
+    /// Whether the lanes of its current access all use one address.
+    pub has_one_address: bool,
 }
 
 /// What has been released at one address, for each warp, each team and the device.
@@ -66,7 +76,13 @@ pub struct ReleaseSequence(BTreeMap<(Level, u32), Clock>);
 
 impl WarpClocks {
     pub fn new(launch_id: u64, serial: u32, team: u32, width: usize) -> Self {
-        Self { launch_id, serial, team, time: 1, threads: vec![Thread::default(); width] }
+        let threads = vec![Thread::default(); width];
+        Self { launch_id, serial, team, time: 1, wave: None, threads }
+    }
+
+    /// The thread whose clock a lane goes by.
+    pub fn thread_of(&self, lane: usize) -> usize {
+        if self.wave.is_some() { 0 } else { lane }
     }
 
     pub fn known(&self, lane: usize) -> &Clock {
