@@ -14,7 +14,7 @@ use simulator::Options;
 use targets::Arch;
 
 /// The quickest of this many runs counts, since other work on the machine only ever slows one.
-const RUNS: usize = 5;
+const RUNS: usize = 3;
 
 const OF_DATA: &[&str] = &["none", "profile", "maps"];
 

@@ -30,6 +30,9 @@ impl Turn<'_> {
 
     /// For an access that is about to be made. One that is out of bounds is left to that check.
     pub(super) fn check_maps(&mut self, by: Instruction, at: Addresses, action: Action) -> Outcome {
+        if at.window != 0 {
+            return Ok(());
+        }
         let (first, bytes) = (at.flat(by.first_lane()), at.bytes());
         let is_uniform =
             || lanes::all_equal(at.pointers, by.mask, at.pointers[by.first_lane()].get());
@@ -37,7 +40,9 @@ impl Turn<'_> {
         let whole =
             run.or_else(|| is_uniform().then_some(1)).map(|count| span(first, count * bytes));
         let each = || lanes(by.mask).map(|lane| (lane, span(at.flat(lane), bytes)));
-        if at.window != 0 {
+        if whole.is_none()
+            && self.mapping(first).is_some_and(|(it, visit)| it.try_lanes(by, at, action, visit))
+        {
             return Ok(());
         }
         if action != Action::Write {

@@ -43,7 +43,10 @@ fn without_section(name: &str) -> &str {
 }
 
 fn variable(access: &Access) -> String {
-    access.variable.as_deref().map_or("the array".into(), |name| format!("`{}`", without_section(name)))
+    access
+        .variable
+        .as_deref()
+        .map_or("the array".into(), |name| format!("`{}`", without_section(name)))
 }
 
 pub fn wasted_sectors(subject: &Subject) -> Vec<Finding> {

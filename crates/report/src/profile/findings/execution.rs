@@ -90,7 +90,8 @@ pub fn barriers(subject: &Subject) -> Vec<Finding> {
         let (worst, line) = subject.worst_line(|counts| counts.barriers);
         let distance = kernel.warp_instructions / kernel.barriers;
         let text = format!("a warp meets a barrier every {distance} instructions{worst}");
-        let advice = "Merge parallel regions, move them out of loops, or add `nowait`.";
+        let advice = "Merge parallel regions, move them out of loops, or add `nowait`; `devicertl cc` \
+                      removes some that stock clang leaves.";
         subject.finding(
             subject.share_of_instructions(kernel.warp_instructions) / 2.0,
             line,

@@ -2,9 +2,15 @@
 
 use std::ops::Range;
 
-use super::shadow::{Flags, Shadow, UNSET, Visit};
+use super::{
+    chunk::{Flags, UNSET},
+    shadow::{Shadow, Visit},
+};
 use crate::{
-    device::memory::{Arena, Tenant},
+    device::{
+        Addresses, Instruction,
+        memory::{Action, Arena, Tenant},
+    },
     fault::Outcome,
     protocol::{Clause, Construct, GARBAGE},
 };
@@ -70,6 +76,21 @@ impl Mapping {
     #[inline]
     pub fn flags(&mut self, range: Range<u64>, visit: Visit) -> Outcome<(Flags, Flags)> {
         self.shadow.as_mut().map_or(Ok((0, 0)), |shadow| shadow.flags(range, visit))
+    }
+
+    /// Returns whether all lanes access it, and there is nothing more to say.
+    #[inline]
+    pub fn try_lanes(
+        &mut self,
+        by: Instruction,
+        at: Addresses,
+        action: Action,
+        visit: Visit,
+    ) -> bool {
+        self.shadow.as_mut().is_some_and(|shadow| {
+            (action == Action::Write || shadow.try_lanes(by, at, false, visit))
+                && (action == Action::Read || shadow.try_lanes(by, at, true, visit))
+        })
     }
 
     /// Whether nothing is set in a range, or as near to it as padding can be to its structure.

@@ -2,12 +2,14 @@
 //! its bytes are set and which the host has changed since.
 
 mod advice;
+mod chunk;
 mod mapping;
 mod shadow;
 
 pub use self::{
+    chunk::{Flags, STALE, UNSET},
     mapping::{Mapping, Origin},
-    shadow::{Flags, STALE, UNSET, Visit},
+    shadow::Visit,
 };
 use super::memory::{Arena, FUNCTION_WINDOW, is_in_arena, window};
 

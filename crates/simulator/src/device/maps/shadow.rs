@@ -5,19 +5,15 @@
 
 use std::ops::Range;
 
+use super::chunk::{CHUNK, Chunk, Flags, Piece, SENT, STALE, UNSET, pieces};
 use crate::{
-    device::memory::{Arena, process, value_of},
+    device::{
+        Addresses, Instruction,
+        memory::{Arena, process, value_of},
+    },
     fault::Outcome,
+    lanes,
 };
-
-pub type Flags = u8;
-pub const UNSET: Flags = 1;
-/// The host has changed it since either side last set the device's copy.
-pub const STALE: Flags = 2;
-/// It has been copied one way or the other. Until then, the host's byte is another matter.
-const SENT: Flags = 4;
-
-const CHUNK: u64 = 16 << 10;
 
 /// Who touches the memory.
 #[derive(Clone, Copy)]
@@ -35,72 +31,6 @@ pub struct Shadow {
     /// The construct that made the mapping. The host runs nothing between that and its kernel.
     construct: u64,
     chunks: Vec<Chunk>,
-}
-
-#[derive(Clone)]
-struct Chunk {
-    /// The flags of every byte, while `each` is empty.
-    all: Flags,
-    each: Vec<Flags>,
-    has_sent_bytes: bool,
-    /// The host's bytes when they were last looked at. It is empty while the device has the same.
-    host_bytes: Vec<u8>,
-    /// The latest launch that has looked.
-    launch: u64,
-}
-
-/// The part of a range that lies in one chunk.
-struct Piece {
-    index: usize,
-    within: Range<usize>,
-    /// The whole chunk's addresses.
-    start: u64,
-    length: usize,
-}
-
-impl Chunk {
-    fn new(all: Flags) -> Self {
-        Self {
-            all,
-            each: Vec::new(),
-            has_sent_bytes: all == SENT,
-            host_bytes: Vec::new(),
-            launch: 0,
-        }
-    }
-
-    #[inline]
-    fn each(&mut self, length: usize) -> &mut [Flags] {
-        if self.each.is_empty() {
-            self.each = vec![self.all; length];
-        }
-        &mut self.each
-    }
-}
-
-impl Piece {
-    fn device_bytes(&self, arena: &Arena) -> Vec<u8> {
-        let mut bytes = vec![0; self.length];
-        arena.read_all(self.start, &mut bytes);
-        bytes
-    }
-}
-
-#[inline]
-fn pieces(whole: Range<u64>, range: Range<u64>) -> impl Iterator<Item = Piece> {
-    let (size, offset) =
-        (whole.end - whole.start, |at: u64| at.clamp(whole.start, whole.end) - whole.start);
-    let (from, to) = (offset(range.start), offset(range.end));
-    let indices = if from < to { from / CHUNK..to.div_ceil(CHUNK) } else { 0..0 };
-    indices.map(move |index| {
-        let first = index * CHUNK;
-        Piece {
-            index: index as usize,
-            within: from.saturating_sub(first) as usize..(to - first).min(CHUNK) as usize,
-            start: whole.start + first,
-            length: (size - first).min(CHUNK) as usize,
-        }
-    })
 }
 
 impl Shadow {
@@ -185,6 +115,41 @@ impl Shadow {
             }
         }
         Ok(())
+    }
+
+    /// The usual case of a read or a write, for many lanes. Returns false at anything else, which
+    /// is then for [`Self::flags`] and [`Self::set`].
+    #[inline]
+    pub fn try_lanes(
+        &mut self,
+        by: Instruction,
+        at: Addresses,
+        writes: bool,
+        visit: Visit,
+    ) -> bool {
+        let (start, bytes) = (self.range.start, at.bytes() as usize);
+        let (launch, follows_host) =
+            (visit.launch.unwrap_or(u64::MAX), visit.construct != self.construct);
+        let last = (self.range.end - start).saturating_sub(bytes as u64);
+        lanes::try_each(by.mask, |lane| {
+            let offset =
+                Some(at.flat(lane).wrapping_sub(start)).filter(|&offset| offset <= last)?;
+            let (chunk, first) =
+                (self.chunks.get_mut((offset / CHUNK) as usize)?, (offset % CHUNK) as usize);
+            let is_behind = chunk.launch < launch || writes && chunk.host_bytes.is_empty();
+            if first + bytes > CHUNK as usize || follows_host && chunk.has_sent_bytes && is_behind {
+                return None;
+            }
+            let is_sound = match chunk.each.get_mut(first..first + bytes) {
+                None => chunk.each.is_empty() && chunk.all == SENT,
+                Some(flags) if writes => {
+                    flags.iter_mut().for_each(|flags| *flags &= SENT);
+                    true
+                }
+                Some(flags) => flags.iter().all(|flags| flags & !SENT == 0),
+            };
+            is_sound.then_some(())
+        })
     }
 
     pub fn unset_word(&mut self, address: u64) {

@@ -22,19 +22,53 @@ pub fn sectors_of_range(start: u64, bytes: u64) -> Cost {
 }
 
 pub fn sectors(places: &Places, mask: Mask, bytes: u64) -> Cost {
-    let mut sorted = [0; MAX_LANES];
-    let sorted = &mut sorted[..mask.count_ones() as usize];
-    sorted.iter_mut().zip(lanes(mask)).for_each(|(to, lane)| *to = places[lane]);
-    sorted.sort_unstable();
-    let (mut count, mut used, mut end, mut next_sector) = (0, 0, 0, 0);
-    for &start in &*sorted {
-        let (new_start, new_end) = (start.max(end), start.saturating_add(bytes));
-        let after = new_end.div_ceil(SECTOR);
-        count += after - (start / SECTOR).max(next_sector);
-        used += new_end - new_start;
-        (end, next_sector) = (new_end, after);
+    let mut touched = Units::default();
+    for start in lanes(mask).map(|lane| places[lane]) {
+        let bits = low_bits(bytes as u32) << (start % SECTOR);
+        touched.add(start / SECTOR, bits as u32);
+        if bits >> SECTOR != 0 {
+            touched.add(start / SECTOR + 1, (bits >> SECTOR) as u32);
+        }
     }
-    Cost { actual: count, ideal: used.div_ceil(SECTOR) }
+    let used = touched.parts[..touched.count]
+        .chunks(2)
+        .map(|two| (u64::from(two[0]) << 32 | u64::from(*two.get(1).unwrap_or(&0))).count_ones());
+    Cost { actual: touched.count as u64, ideal: u64::from(used.sum::<u32>()).div_ceil(SECTOR) }
+}
+
+/// The different sectors or words of one request. Sorting them would take several times as long.
+struct Units {
+    /// A hash table of places in the lists, counted from 1.
+    slots: [u8; 512],
+    numbers: [u64; 2 * MAX_LANES],
+    /// A bit for each byte that is wanted.
+    parts: [u32; 2 * MAX_LANES],
+    count: usize,
+}
+
+impl Default for Units {
+    fn default() -> Self {
+        Self { slots: [0; _], numbers: [0; _], parts: [0; _], count: 0 }
+    }
+}
+
+impl Units {
+    /// Returns whether it is new.
+    #[inline]
+    fn add(&mut self, number: u64, parts: u32) -> bool {
+        let mut slot = (number.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 55) as usize;
+        while let Some(at) = usize::from(self.slots[slot]).checked_sub(1) {
+            if self.numbers[at] == number {
+                self.parts[at] |= parts;
+                return false;
+            }
+            slot = (slot + 1) % self.slots.len();
+        }
+        (self.numbers[self.count], self.parts[self.count]) = (number, parts);
+        self.count += 1;
+        self.slots[slot] = self.count as u8;
+        true
+    }
 }
 
 /// Shared memory serves as many lanes at a time as could fill its banks, and at most 32. Each such
@@ -45,20 +79,13 @@ pub fn passes(places: &Places, mask: Mask, bytes: u64) -> Cost {
         (0..Mask::BITS).step_by(group as usize).map(|first| mask & low_bits(group) << first);
     let mut cost = Cost { actual: 0, ideal: 0 };
     for group in groups.filter(|&group| group != 0) {
-        // An unaligned lane can reach into one more word.
-        let (mut words, mut count) = ([0; 2 * BANKS as usize], 0);
+        let (mut words, mut wanted) = (Units::default(), [0u8; BANKS as usize]);
         for start in lanes(group).map(|lane| places[lane]) {
             for word in start / BANK_BYTES..(start + bytes).div_ceil(BANK_BYTES) {
-                words[count] = word;
-                count += 1;
+                wanted[(word % BANKS) as usize] += u8::from(words.add(word, 0));
             }
         }
-        words[..count].sort_unstable();
-        let mut wanted = [0; BANKS as usize];
-        words[..count]
-            .chunk_by(|a, b| a == b)
-            .for_each(|same| wanted[(same[0] % BANKS) as usize] += 1);
-        cost.actual += wanted.into_iter().max().unwrap_or(0);
+        cost.actual += u64::from(wanted.into_iter().max().unwrap_or(0));
         cost.ideal += 1;
     }
     cost
@@ -66,31 +93,37 @@ pub fn passes(places: &Places, mask: Mask, bytes: u64) -> Cost {
 
 /// The distance from one lane's address to the next, if three in four neighbours agree on it.
 pub fn stride(places: &Places, mask: Mask) -> Option<i64> {
-    let steps =
-        || lanes(mask & mask >> 1).map(|lane| places[lane + 1].wrapping_sub(places[lane]) as i64);
-    let mut vote = Vote::default();
-    steps().for_each(|step| vote.cast(step, 1));
-    let (agreeing, all) = (steps().filter(|&step| step == vote.leader).count(), steps().count());
-    (all > 0 && 4 * agreeing >= 3 * all).then_some(vote.leader)
+    let pairs = Some(mask & mask >> 1).filter(|&pairs| pairs != 0)?;
+    let step = |lane: usize| places[lane + 1].wrapping_sub(places[lane]) as i64;
+    let allowed = pairs.count_ones() as usize / 4;
+    let is_agreed =
+        |&stride: &i64| lanes(pairs).filter(|&lane| step(lane) != stride).nth(allowed).is_none();
+    // A row may end at either of these, but hardly at both.
+    [pairs.trailing_zeros(), pairs.ilog2()]
+        .into_iter()
+        .map(|lane| step(lane as usize))
+        .find(is_agreed)
 }
 
-/// Boyer and Moore's way to find the value that most of a sequence has, if any does.
+/// Boyer and Moore's way to find the stride that most requests have, if any does.
 #[derive(Clone, Copy, Default)]
-pub struct Vote<T> {
-    pub leader: T,
-    /// It is ahead of all others together by no more than this.
-    pub lead: u64,
+pub struct Vote {
+    leader: Option<i64>,
+    lead: u64,
+    voters: u64,
 }
 
-impl<T: PartialEq> Vote<T> {
-    pub fn cast(&mut self, value: T, count: u64) {
-        if value == self.leader {
-            self.lead += count;
-        } else if count > self.lead {
-            *self = Self { leader: value, lead: count - self.lead };
-        } else {
-            self.lead -= count;
+impl Vote {
+    pub fn cast(&mut self, stride: Option<i64>) {
+        self.voters += 1;
+        if self.lead == 0 {
+            self.leader = stride;
         }
+        self.lead = if stride == self.leader { self.lead + 1 } else { self.lead - 1 };
+    }
+
+    pub fn winner(self) -> Option<i64> {
+        self.leader.filter(|_| 2 * self.lead >= self.voters)
     }
 }
 

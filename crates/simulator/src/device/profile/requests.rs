@@ -1,5 +1,7 @@
 //! Gathers an instruction's accesses into requests, and those into patterns.
 
+use std::cell::Cell;
+
 use statistics::{Access, Memory};
 
 use super::{
@@ -47,9 +49,7 @@ impl Default for Request {
 pub struct Pattern {
     /// All but its stride.
     pub access: Access,
-    pub strides: Vote<Option<i64>>,
-    /// The requests that could have had a stride.
-    pub voters: u64,
+    pub strides: Vote,
 }
 
 impl KernelProfile {
@@ -82,7 +82,11 @@ impl KernelProfile {
             (self.current.0, action, by.mask, bytes);
         (open.step, open.places[lane]) = (is_even.then_some(step), first);
         if !is_even {
-            lanes(by.mask).for_each(|lane| open.places[lane] = at.flat(lane));
+            lanes::fill(
+                Cell::from_mut(&mut open.places[..]).as_slice_of_cells(),
+                by.mask,
+                |lane| at.flat(lane),
+            );
         }
     }
 
@@ -133,14 +137,19 @@ impl KernelProfile {
             }
             None => {}
         }
-        let (mut global, mut shared) = (0, 0);
-        for lane in lanes(mask) {
-            match window(open.places[lane]) {
-                SHARED_WINDOW => shared |= 1 << lane,
-                PRIVATE_WINDOW => {}
-                _ => global |= 1 << lane,
-            }
-        }
+        let in_window = |which| {
+            lanes(mask)
+                .fold(0, |all, lane| all | Mask::from(window(open.places[lane]) == which) << lane)
+        };
+        // Most requests have no lane in a window at all.
+        let (global, shared) =
+            match lanes(mask).fold(0, |all, lane| all | open.places[lane]) < SHARED_WINDOW {
+                true => (mask, 0),
+                false => {
+                    let shared = in_window(SHARED_WINDOW);
+                    (mask & !shared & !in_window(PRIVATE_WINDOW), shared)
+                }
+            };
         for (kind, mask) in [(Memory::Global, global), (Memory::Shared, shared)] {
             let (places, measure) = (
                 &self.open.places,
@@ -194,17 +203,16 @@ impl KernelProfile {
                 ideal_cost: 0,
             };
             let patterns = &mut self.tally(position).patterns;
-            patterns.push(Pattern { access, strides: Vote::default(), voters: 0 });
+            patterns.push(Pattern { access, strides: Vote::default() });
             patterns.len() - 1
         });
-        let Pattern { access, strides, voters } = &mut self.tally(position).patterns[index];
+        let Pattern { access, strides } = &mut self.tally(position).patterns[index];
         access.requests += 1;
         access.lanes += u64::from(mask.count_ones());
         access.cost += cost.actual;
         access.ideal_cost += cost.ideal;
         if mask & mask >> 1 != 0 {
-            strides.cast(stride, 1);
-            *voters += 1;
+            strides.cast(stride);
         }
     }
 }

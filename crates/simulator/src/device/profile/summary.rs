@@ -68,9 +68,8 @@ fn counts(tally: &Tally, facts: Facts) -> Counts {
 }
 
 /// The copies that unrolling makes of an access count as one.
-fn add_access(all: &mut Vec<Access>, Pattern { access, strides, voters }: &Pattern) {
-    let stride = strides.leader.filter(|_| 2 * strides.lead >= *voters);
-    let new = Access { stride, ..access.clone() };
+fn add_access(all: &mut Vec<Access>, Pattern { access, strides }: &Pattern) {
+    let new = Access { stride: strides.winner(), ..access.clone() };
     let key = |it: &Access| (it.memory, it.action, it.bytes, it.stride);
     match all.iter_mut().find(|old| key(old) == key(&new) && old.variable == new.variable) {
         Some(old) => {
