@@ -53,6 +53,8 @@ pub enum Error {
     Link(driver::Error),
     #[error("the program failed on the simulator ({status})\n{output}")]
     Failed { status: ExitStatus, output: String },
+    #[error("as machine code, {0}")]
+    AsMachineCode(Box<Error>),
     #[error("the program launched no kernel")]
     NoLaunch,
     #[error("no GPU here fits --arch:\n{0}")]

@@ -197,12 +197,21 @@ fn timing_subjects(timings: &Timings) -> Vec<Subject> {
 
 fn bench_subjects(results: &Results) -> Vec<Subject> {
     let executed = |counts: Counts| counts.figures().map(|(name, count)| (name, Some(count)));
+    // A subject of its own, so that a file without these counts is still comparable.
+    let of_machine = |name: &str, (size, counts): (Option<u32>, Option<Counts>)| {
+        let run = counts?.machine?;
+        let figures = [("warp_instructions", run.instructions), ("spills", run.kinds.spills)];
+        let name = format!("{name} as machine code at size {}", size?);
+        Some(Subject::new(name, figures.map(|(figure, count)| (figure, Some(count)))))
+    };
     let mut subjects = Vec::new();
     for row in &results.rows {
         let name = format!("{} {} {}", row.kernel, row.architecture, row.variant);
         if let Some((size, counts)) = results.large_size.zip(row.simulated_large) {
             subjects.push(Subject::new(format!("{name} at size {size}"), executed(counts)));
         }
+        let runs = [(Some(results.size), row.simulated), (results.large_size, row.simulated_large)];
+        subjects.extend(runs.into_iter().filter_map(|run| of_machine(&name, run)));
         if let Some(run) = row.gpu {
             let subject = Subject::new(format!("{name} on the GPU at size {}", run.size), []);
             subjects.push(subject.with("microseconds", Some(run.microseconds)));

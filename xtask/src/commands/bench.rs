@@ -50,6 +50,9 @@ pub struct Args {
     /// Give only the static figures and link times
     #[arg(long)]
     no_simulate: bool,
+    /// Simulate only the IR, and not AMD's machine code too
+    #[arg(long)]
+    no_machine_code: bool,
     /// Run on this machine's GPU too [default: if it has one of the architectures]
     #[arg(long)]
     gpu: bool,
@@ -120,6 +123,7 @@ pub fn run(args: Args, ui: &Ui) -> Result<ExitCode> {
     }
     let runs = Runs {
         simulates: !args.no_simulate,
+        runs_machine_code: !args.no_machine_code,
         size: args.sizes.0,
         large_size: args.sizes.1,
         needs_gpu: args.gpu,

@@ -31,6 +31,8 @@ pub struct Choice<'a> {
 #[derive(Clone, Copy)]
 pub struct Runs {
     pub simulates: bool,
+    /// Whether the simulator also runs the machine code, where it can.
+    pub runs_machine_code: bool,
     pub size: u32,
     /// That of a second simulated run.
     pub large_size: Option<u32>,

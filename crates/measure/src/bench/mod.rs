@@ -180,6 +180,14 @@ impl<'a> Benchmark<'a> {
                     row.simulated = Some(simulate(runs.size)?);
                     row.simulated_large = runs.large_size.map(simulate).transpose()?;
                 }
+                if runs.runs_machine_code && simulator::runs_machine_code(program.arch) {
+                    let counts = row.simulated.iter_mut().chain(&mut row.simulated_large);
+                    for (counts, size) in counts.zip([runs.size].into_iter().chain(runs.large_size))
+                    {
+                        counts.machine =
+                            Some(simulate::machine_code(&runnable, program.arch, size)?);
+                    }
+                }
             }
             Ok(())
         };

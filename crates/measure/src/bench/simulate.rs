@@ -5,35 +5,41 @@ use std::{
     process::{Command, Stdio},
 };
 
-use report::bench::Counts;
+use report::bench::{Counts, MachineRun};
 use simulator::{KernelStatistics, Options, Run};
 use targets::Arch;
 
 use crate::{Error, Result};
 
-/// The warp instructions after which a launch is taken to hang.
-const BUDGET: u64 = 2_000_000_000;
-
-/// The counts of a run in which the program found its own results right.
 pub fn counts(program: &Path, arch: Arch, size: u32) -> Result<Counts> {
+    let KernelStatistics { warp_instructions, barriers, shuffles, atomics, fences, .. } =
+        total(program, size, &Options::new(arch))?;
+    Ok(Counts { warp_instructions, barriers, shuffles, atomics, fences, machine: None })
+}
+
+pub fn machine_code(program: &Path, arch: Arch, size: u32) -> Result<MachineRun> {
+    let total = total(program, size, &Options { machine_code: true, ..Options::new(arch) });
+    let total = total.map_err(|cause| Error::AsMachineCode(cause.into()))?;
+    Ok(MachineRun {
+        instructions: total.warp_instructions,
+        kinds: total.machine.unwrap_or_default(),
+    })
+}
+
+/// Over all kernels of a run in which the program found its own results right.
+fn total(program: &Path, size: u32, options: &Options) -> Result<KernelStatistics> {
     let (log, mut command) = (tempfile::NamedTempFile::new()?, Command::new(program));
     let stream = || log.as_file().try_clone();
     command.arg(size.to_string()).stdin(Stdio::null()).stdout(stream()?).stderr(stream()?);
-    let options = Options { budget: BUDGET, ..Options::new(arch) };
-    let Run { result, statistics, .. } = simulator::run(command, &options)?;
-    let (status, kernels) = (result?, statistics.kernels);
+    let Run { result, statistics, .. } = simulator::run(command, options)?;
+    let status = result?;
     if !status.success() {
         let output = String::from_utf8_lossy(&fs_err::read(log.path())?).trim_end().into();
         return Err(Error::Failed { status, output });
-    } else if kernels.is_empty() {
-        return Err(Error::NoLaunch);
     }
-    let sum = |count: fn(&KernelStatistics) -> u64| kernels.iter().map(count).sum();
-    Ok(Counts {
-        warp_instructions: sum(|kernel| kernel.warp_instructions),
-        barriers: sum(|kernel| kernel.barriers),
-        shuffles: sum(|kernel| kernel.shuffles),
-        atomics: sum(|kernel| kernel.atomics),
-        fences: sum(|kernel| kernel.fences),
-    })
+    let add = |mut total: KernelStatistics, kernel| {
+        total.add(kernel);
+        total
+    };
+    statistics.kernels.into_iter().reduce(add).ok_or(Error::NoLaunch)
 }

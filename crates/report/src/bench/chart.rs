@@ -29,6 +29,11 @@ pub fn chart(results: &Results) -> String {
         Some(size) => panels.push((Figure::LargeWarpInstructions, simulated(size))),
         None => panels.insert(1, (Figure::Instructions, "Static instructions".to_owned())),
     }
+    let (figure, size) = match results.large_size {
+        Some(size) => (Figure::LargeMachineInstructions, size),
+        None => (Figure::MachineInstructions, results.size),
+    };
+    panels.push((figure, format!("AMD's machine code, size {size}")));
     panels.push((Figure::Microseconds, "Time on the GPU driver".to_owned()));
     panels.retain(|(figure, _)| !results.measured(&[*figure]).is_empty());
 

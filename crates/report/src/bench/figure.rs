@@ -16,28 +16,34 @@ pub enum Figure {
     Instructions,
     WarpInstructions,
     LargeWarpInstructions,
+    MachineInstructions,
+    LargeMachineInstructions,
     LinkSeconds,
     /// On a GPU.
     Microseconds,
 }
 
 impl Figure {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Registers,
         Self::SharedBytes,
         Self::StackBytes,
         Self::Instructions,
         Self::WarpInstructions,
         Self::LargeWarpInstructions,
+        Self::MachineInstructions,
+        Self::LargeMachineInstructions,
         Self::LinkSeconds,
         Self::Microseconds,
     ];
     /// Those that are never zero, and that a twin can be held against.
-    pub const WORK: [Self; 5] = [
+    pub const WORK: [Self; 7] = [
         Self::Registers,
         Self::Instructions,
         Self::WarpInstructions,
         Self::LargeWarpInstructions,
+        Self::MachineInstructions,
+        Self::LargeMachineInstructions,
         Self::Microseconds,
     ];
 
@@ -49,6 +55,8 @@ impl Figure {
             Self::Instructions => "instructions",
             Self::WarpInstructions => "simulated",
             Self::LargeWarpInstructions => "simulated, large",
+            Self::MachineInstructions => "machine code",
+            Self::LargeMachineInstructions => "machine code, large",
             Self::LinkSeconds => "link time",
             Self::Microseconds => "GPU time",
         }
@@ -62,6 +70,8 @@ impl Figure {
             Self::Instructions => row.footprint?.instructions?,
             Self::WarpInstructions => row.simulated?.warp_instructions,
             Self::LargeWarpInstructions => row.simulated_large?.warp_instructions,
+            Self::MachineInstructions => row.simulated?.machine?.instructions,
+            Self::LargeMachineInstructions => row.simulated_large?.machine?.instructions,
             Self::LinkSeconds => return row.link_seconds,
             Self::Microseconds => return Some(row.gpu?.microseconds),
         };

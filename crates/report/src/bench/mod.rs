@@ -15,6 +15,7 @@ use serde::{
     Deserialize, Serialize,
     de::{IntoDeserializer, value},
 };
+use statistics::MachineCounts;
 
 pub use self::{chart::chart, summary::Means, tables::tables};
 use crate::{Footprint, stored};
@@ -122,6 +123,15 @@ pub struct Counts {
     pub shuffles: u64,
     pub atomics: u64,
     pub fences: u64,
+    /// From another run at the same size, of AMD's machine code.
+    pub machine: Option<MachineRun>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MachineRun {
+    pub instructions: u64,
+    #[serde(flatten)]
+    pub kinds: MachineCounts,
 }
 
 impl Counts {

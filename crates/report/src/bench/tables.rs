@@ -1,5 +1,7 @@
 //! Benchmark results as Markdown, from the most detailed table to the headline.
 
+use statistics::MachineCounts;
+
 use super::{
     Group, Results, Row, Variant,
     cells::{self, Table, by_program, table, titles},
@@ -22,9 +24,9 @@ const NEEDS_AND_WORK: [Figure; 4] = [
 
 pub fn tables(results: &Results) -> String {
     let variants = Vec::from_iter(twins::variants(results).iter().map(Variant::to_string));
-    let over_twins = |figure, size: u32| {
-        let title = format!("Simulated at size {size}, over the twin: {}", variants.join(" / "));
-        (title, twins::by_architecture(results, figure))
+    let over_twins = |(figure, what, size): (Figure, &str, Option<u32>)| {
+        let title = format!("{what} at size {}, over the twin: {}", size?, variants.join(" / "));
+        Some((title, twins::by_architecture(results, figure)))
     };
     let baseline = Variant::Baseline;
     let means = cells::of_means(&results.overall_means(), &results.measured(&Figure::ALL), |it| {
@@ -32,6 +34,7 @@ pub fn tables(results: &Results) -> String {
     });
     let mut parts = vec![
         ("Every program".into(), programs(results)),
+        ("Executed machine instructions by kind".into(), machine_kinds(results)),
         ("On the GPU driver".into(), gpu::timed(results)),
         ("Cases on the GPU driver".into(), gpu::cases(results)),
         ("Failures, whose runs are left out of the means".into(), failures(results)),
@@ -43,9 +46,14 @@ pub fn tables(results: &Results) -> String {
             above(results, &[Variant::Cc], Variant::Stock, &NEEDS_AND_WORK),
         ),
         ("Geometric means of the kernels' ratios to the baseline, and medians".into(), means),
-        over_twins(Figure::WarpInstructions, results.size),
     ];
-    parts.extend(results.large_size.map(|size| over_twins(Figure::LargeWarpInstructions, size)));
+    let executed = [
+        (Figure::WarpInstructions, "Simulated", Some(results.size)),
+        (Figure::LargeWarpInstructions, "Simulated", results.large_size),
+        (Figure::MachineInstructions, "Machine code", Some(results.size)),
+        (Figure::LargeMachineInstructions, "Machine code", results.large_size),
+    ];
+    parts.extend(executed.into_iter().filter_map(over_twins));
     let title = "Geometric means of the ratios to the hand-written twins, and the worst";
     parts.push((title.into(), twins::headline(results)));
 
@@ -54,7 +62,8 @@ pub fn tables(results: &Results) -> String {
     Vec::from_iter([opening(results)].into_iter().chain(sections)).join("\n\n")
 }
 
-fn opening(Results { compiler, size, large_size, machines, .. }: &Results) -> String {
+fn opening(results: &Results) -> String {
+    let Results { compiler, size, large_size, machines, .. } = results;
     let mut text = format!("Built at -O3 by {compiler}.");
     if *size > 0 {
         let large = large_size.map(|size| format!(" (\"large\": {size})")).unwrap_or_default();
@@ -62,6 +71,9 @@ fn opening(Results { compiler, size, large_size, machines, .. }: &Results) -> St
             " \"Simulated\" is the simulator's count of warp instructions at size {size}{large}, not a \
              time. Link time is CPU seconds. In brackets: the ratio to the baseline."
         );
+    }
+    if !results.measured(&[Figure::MachineInstructions]).is_empty() {
+        text += " \"Machine code\" is that count for AMD's own instructions, so its means cover AMD alone.";
     }
     for machine in machines {
         text +=
@@ -89,6 +101,14 @@ fn programs(results: &Results) -> Table {
     let columns = titles(&figures).chain(["barriers", "atomics"]);
     let rows = results.rows.iter().filter(|row| results.size > 0 && row.group != Group::Case);
     by_program(columns, rows.map(|row| (row, cells(row))))
+}
+
+fn machine_kinds(results: &Results) -> Table {
+    let rows = results.rows.iter().filter_map(|row| {
+        let kinds = row.simulated?.machine?.kinds.figures();
+        Some((row, kinds.map(|(_, count)| count.to_string()).into()))
+    });
+    by_program(MachineCounts::default().figures().map(|(name, _)| name), rows)
 }
 
 fn failures(results: &Results) -> Table {

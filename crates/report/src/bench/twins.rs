@@ -26,7 +26,10 @@ pub fn variants(results: &Results) -> Vec<Variant> {
 /// One figure's ratios: a row for each program, a column for each architecture, and in each cell
 /// the [`variants`].
 pub fn by_architecture(results: &Results, figure: Figure) -> Table {
-    let (variants, architectures) = (variants(results), results.distinct(|row| &row.architecture));
+    let (variants, mut architectures) =
+        (variants(results), results.distinct(|row| &row.architecture));
+    let measured = || results.rows.iter().filter(|row| figure.of(row).is_some());
+    architectures.retain(|name| measured().any(|row| row.architecture == **name));
     let rows = results.distinct(|row| &row.kernel).into_iter().filter_map(|kernel| {
         let ratios_on = |architecture: &&String| {
             let ratio_of = |&variant| {

@@ -89,6 +89,35 @@ fn idioms_in_c_and_fortran_are_held_against_their_twins_at_two_sizes() {
 }
 
 #[test]
+fn machine_code_is_counted_for_amd_and_shows_what_a_division_costs() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = "int main(int argc, char **argv) {
+          unsigned long x = 1000003ul << 32, y = argc + 1;
+        #pragma omp target map(x)
+        #ifdef BY_HAND
+          x >>= y;
+        #else
+          x /= y;
+        #endif
+        }";
+    fs::write(folder.path().join("divide.c"), source).unwrap();
+    bench(devicertl(), "--arch gfx1100,sm_90 --variant stock,bare --size 1,2 --sources")
+        .args([folder.path(), "--out-dir".as_ref(), folder.path()])
+        .assert()
+        .success()
+        .stdout_eq(
+            "...\n### Machine code at size 2, over the twin: stock\n\n| kernel | gfx1100 |\n...",
+        );
+    let rows = <[_; 4]>::try_from(stored(folder.path()).rows).unwrap();
+    let [divides, shifts, on_nvidia, _] = rows.map(|row| row.simulated_large.unwrap());
+    assert_eq!((divides.warp_instructions, on_nvidia.machine), (shifts.warp_instructions, None));
+    let [divides, shifts] = [divides, shifts].map(|counts| counts.machine.unwrap());
+    assert!(divides.instructions > shifts.instructions + 50, "{divides:?} {shifts:?}");
+    let kinds = divides.kinds.figures().into_iter().filter(|(name, _)| *name != "spills");
+    assert_eq!(kinds.map(|(_, count)| count).sum::<u64>(), divides.instructions);
+}
+
+#[test]
 fn a_baseline_from_before_the_idioms_and_the_large_size_still_serves() {
     bench(
         devicertl(),
