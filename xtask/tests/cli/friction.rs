@@ -17,7 +17,7 @@ fn build(architectures: &str, flags: &[&str], output: &Path) {
 #[test]
 fn run_finds_a_program_and_its_architecture() {
     let folder = tempfile::tempdir().unwrap();
-    build("gfx90a", &[], &folder.path().join("one"));
+    build("gfx90a:xnack-", &[], &folder.path().join("one"));
     build("gfx1100,sm_90", &[], &folder.path().join("two"));
     let path = format!("{}:{}", folder.path().display(), env::var("PATH").unwrap());
     // The variable is for sources, and no mistake with a program.
@@ -35,7 +35,7 @@ fn run_finds_a_program_and_its_architecture() {
             70,
             "[..]gfx90a, since it has code only for gfx1100, sm_90; run [..]",
         ),
-        ("--arch sm_90 --allow-host-only one", 70, "[..]only for gfx90a; [..]"),
+        ("--arch sm_90 --allow-host-only one", 70, "[..]only for gfx90a:xnack-; [..]"),
         ("--arch sm_90 true", 70, "the program ran no device code on the simulated sm_90; [..]"),
         ("true", 1, "true has no GPU code to take the architecture from; [..]"),
         ("three", 1, "there is no three in the working folder or on PATH"),
@@ -45,6 +45,11 @@ fn run_finds_a_program_and_its_architecture() {
     }
     run("--arch sm_90 --allow-host-only true").success();
     run("--arch sm_90 --allow-host-only false").code(1);
+
+    let progress =
+        "...\n  Simulating main:10, [..] teams done; launch [..] instructions in [..]\n...";
+    run("--progress 0.001 one -- 200000 20").success().stderr_eq(progress);
+    run("--progress 0 one -- 200000").success().stderr_eq("");
 }
 
 #[test]

@@ -12,9 +12,17 @@ use targets::Arch;
 use crate::{Error, Result};
 
 pub fn counts(program: &Path, arch: Arch, size: u32) -> Result<Counts> {
-    let KernelStatistics { warp_instructions, barriers, shuffles, atomics, fences, .. } =
+    let KernelStatistics { warp_instructions, barriers, shuffles, atomics, fences, warps, .. } =
         total(program, size, &Options::new(arch))?;
-    Ok(Counts { warp_instructions, barriers, shuffles, atomics, fences, machine: None })
+    Ok(Counts {
+        warp_instructions,
+        barriers,
+        shuffles,
+        atomics,
+        fences,
+        warps: Some(warps),
+        machine: None,
+    })
 }
 
 pub fn machine_code(program: &Path, arch: Arch, size: u32) -> Result<MachineRun> {

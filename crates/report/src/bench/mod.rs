@@ -123,6 +123,8 @@ pub struct Counts {
     pub shuffles: u64,
     pub atomics: u64,
     pub fences: u64,
+    /// Those launched, with or without work.
+    pub warps: Option<u64>,
     /// From another run at the same size, of AMD's machine code.
     pub machine: Option<MachineRun>,
 }

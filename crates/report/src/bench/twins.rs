@@ -1,20 +1,26 @@
 //! The tables that hold OpenMP against the hand-written twins.
 
 use super::{
-    Results, Variant,
+    Results, Row, Variant,
     cells::{self, Table, by_program, table, titles},
     figure::Figure,
     summary::WITH_RUNTIME,
 };
+use crate::layout::cell;
 
 /// Both sides of every ratio.
 pub fn fractions(results: &Results) -> Table {
     let figures = results.measured(&Figure::WORK);
+    let is_large = results.large_size.is_some();
+    let warps = |row: &Row| if is_large { row.simulated_large } else { row.simulated }?.warps;
+    let has_warps = results.rows.iter().any(|row| warps(row).is_some());
     let rows = results.rows.iter().filter(|row| row.variant != Variant::Bare).filter_map(|row| {
         let pair = (row, results.counterpart(row, Variant::Bare)?);
-        Some((row, figures.iter().map(|&figure| cells::fraction(figure, pair)).collect()))
+        let fractions = figures.iter().map(|&figure| cells::fraction(figure, pair));
+        let launched = warps(row).zip(warps(pair.1)).map(|(own, twin)| format!("{own}/{twin}"));
+        Some((row, fractions.chain(has_warps.then(|| cell(launched))).collect()))
     });
-    by_program(titles(&figures), rows)
+    by_program(titles(&figures).chain(has_warps.then_some("warps launched")), rows)
 }
 
 /// The variants that have a ratio to some twin.

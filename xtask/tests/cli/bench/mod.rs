@@ -76,6 +76,8 @@ fn idioms_in_c_and_fortran_are_held_against_their_twins_at_two_sizes() {
         assert!(large(row) > 4.0 * row.simulated.unwrap().warp_instructions as f64, "{row:?}");
         assert_eq!(row.group, Group::Idiom);
     }
+    // 32 teams of 256 threads cover 8,000 elements.
+    assert_eq!(triad_twin.simulated_large.unwrap().warps, Some(256));
     assert_ne!(heat.footprint, heat_twin.footprint);
     let ratios = [large(heat) / large(heat_twin), large(triad) / large(triad_twin)];
     let json: serde_json::Value = serde_json::from_str(&results.to_json()).unwrap();
