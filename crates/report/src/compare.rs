@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::{
     Document, Footprint, Kernel, Mode, Report, Timings,
     bench::{Counts, Results},
+    names::demangle,
     profile, stored,
     threshold::{self, Threshold},
 };
@@ -177,9 +178,12 @@ fn kernel_subject(architecture: &str, kernel: &Kernel) -> Subject {
         ("packed", counts.map(|counts| counts.packed)),
         ("vector", counts.map(|counts| counts.vector)),
     ]);
-    let subject = Subject::new(format!("{architecture} {}", kernel.label()), figures)
+    // The first release stored flang's names as they are in the image.
+    let group = format!("{architecture} {}", demangle(&kernel.function));
+    let name = kernel.line.map_or(group.clone(), |line| format!("{group}:{line}"));
+    let subject = Subject::new(name, figures)
         .with("occupancy", kernel.occupancy.map(|occupancy| occupancy.percent()));
-    Subject { group: format!("{architecture} {}", kernel.function), ..subject }
+    Subject { group, ..subject }
 }
 
 fn timing_subjects(timings: &Timings) -> Vec<Subject> {

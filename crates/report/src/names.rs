@@ -16,10 +16,15 @@ const RUNTIME_PREFIXES: &[&str] = &[
 ];
 const RUNTIME_LIBC: &[&str] = &["malloc", "free", "calloc", "realloc", "printf", "vprintf"];
 
-/// The source-level name of a Rust or C++ symbol; any other name as it is.
+/// The source-level name of a Rust, C++ or Fortran symbol; any other name as it is.
 pub fn demangle(symbol: &str) -> String {
     if let Ok(name) = rustc_demangle::try_demangle(symbol) {
         return format!("{name:#}");
+    }
+    // flang's names are in lower case, and a capital introduces each: a module, then a procedure.
+    if let Some(parts) = symbol.strip_prefix("_Q") {
+        let parts = parts.split("..").next().unwrap_or(parts).split(char::is_uppercase);
+        return Vec::from_iter(parts.filter(|part| !part.is_empty())).join("::");
     }
     let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
     // Without the prefix, a C function called `f` would read as the type `float`.
@@ -60,6 +65,8 @@ mod tests {
             ("__omp_offloading_1_2_f_l7", "f", Some(7)),
             ("__omp_offloading_1_2_add_lists_l40_1", "add_lists", Some(40)),
             ("__omp_offloading_1_2__ZN4grid4stepEi_l9", "grid::step", Some(9)),
+            ("__omp_offloading_1_2__QQmain_l63", "main", Some(63)),
+            ("__omp_offloading_1_2__QMgridFrunPstep_l23", "grid::run::step", Some(23)),
             ("amdgcn.device.init", "amdgcn.device.init", None),
         ] {
             assert_eq!(kernel_origin(symbol), (function.to_owned(), line));

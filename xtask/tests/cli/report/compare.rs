@@ -44,6 +44,12 @@ fn a_kernel_that_turns_generic_is_a_regression() {
 }
 
 #[test]
+fn a_fortran_name_that_was_stored_mangled_is_the_same_kernel() {
+    compare("report-1.json", &[(r#""relax""#, r#""_QPrelax""#)], &[])
+        .stdout_eq("Compared: 2. Figures changed: 0. Over a threshold: 0.\n");
+}
+
+#[test]
 fn kernels_on_one_side_are_listed() {
     compare("report-1.json", &[("relax", "smooth")], &["--threshold=0"]).success().stdout_eq(str![
         [r#"
