@@ -16,34 +16,40 @@ use targets::Arch;
 /// The quickest of this many runs counts, since other work on the machine only ever slows one.
 const RUNS: usize = 3;
 
+const ARCHS: &[&str] = &["gfx90a", "gfx1100", "sm_90"];
 const OF_DATA: &[&str] = &["none", "profile", "maps"];
 
-/// A source, its smaller size, and the options to try. `gather` keeps its data on the device, and
-/// reads it in no order, which is the worst case for the profile and for the check of maps.
-const CASES: [(&str, u32, &[&str]); 3] = [
-    ("examples/kernels/saxpy.c", 1 << 20, OF_DATA),
-    ("xtask/tests/fixtures/simulator/gather.c", 1 << 18, OF_DATA),
-    ("examples/kernels/dot.c", 1 << 16, &["races"]),
+/// A source, its smaller size, and the GPUs and options to try. `gather` keeps its data on the device,
+/// and reads it in no order, which is the worst case for the profile and for the check of maps.
+const CASES: [(&str, u32, &[&str], &[&str]); 5] = [
+    ("examples/kernels/saxpy.c", 1 << 20, ARCHS, OF_DATA),
+    ("xtask/tests/fixtures/simulator/gather.c", 1 << 18, ARCHS, OF_DATA),
+    ("examples/kernels/dot.c", 1 << 16, ARCHS, &["races"]),
+    ("examples/kernels/saxpy.c", 1 << 20, &["gfx942", "gfx1100"], &["machine"]),
+    ("examples/kernels/dot.c", 1 << 16, &["gfx942"], &["machine+races"]),
 ];
 
 fn main() {
-    println!("kernel  GPU      option       size  warp instructions   CPU s  million/s  peak MB");
-    for (source, size, modes) in CASES {
+    println!(
+        "kernel  GPU      option            size  warp instructions   CPU s  million/s  peak MB"
+    );
+    for (source, size, archs, modes) in CASES {
         let kernel = Path::new(source).file_stem().unwrap().to_str().unwrap();
-        for arch in ["gfx90a", "gfx1100", "sm_90"] {
+        for arch in archs {
             let program = build(source, kernel, arch);
             for (&mode, size) in modes.iter().flat_map(|mode| [(mode, size), (mode, 10 * size)]) {
                 let options = Options {
                     profile: mode == "profile",
                     check_maps: mode == "maps",
-                    check_races: mode == "races",
+                    check_races: mode.ends_with("races"),
+                    machine_code: mode.starts_with("machine"),
                     ..Options::new(Arch::parse(arch).unwrap())
                 };
                 let runs = (0..RUNS).map(|_| measure(&program, size, &options));
                 let (count, seconds, megabytes) = runs.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
                 let rate = count as f64 / seconds / 1e6;
                 println!(
-                    "{kernel:7} {arch:8} {mode:8} {size:8} {count:18} {seconds:7.3} {rate:10.1} {megabytes:8}"
+                    "{kernel:7} {arch:8} {mode:13} {size:8} {count:18} {seconds:7.3} {rate:10.1} {megabytes:8}"
                 );
             }
         }

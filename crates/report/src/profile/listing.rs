@@ -61,7 +61,7 @@ pub fn of(run: &Statistics, findings: &[Finding]) -> Vec<Listing> {
             number,
             follows_gap: std::mem::replace(&mut previous, number) + 1 != number,
             text: text.get(number as usize - 1).map(|line| shown(line)).unwrap_or_default(),
-            cells: counted.get(&number).map(|&counts| tables::cells(counts, whole, run.warp_size)),
+            cells: counted.get(&number).map(|&counts| tables::cells(counts, whole, run)),
             heat: 100.0 * words::share(counted.get(&number).map_or(0, instructions), hottest),
             notes: notes
                 .iter()

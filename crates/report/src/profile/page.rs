@@ -45,7 +45,7 @@ pub fn page(program: &str, run: &Statistics) -> String {
             symbol => kernel.name,
             shapes => shapes.collect::<Vec<_>>(),
             kinds => kernel.machine.map(tables::kinds),
-            functions => tables::functions(kernel, profile, run.warp_size),
+            functions => tables::functions(kernel, profile, run),
             hottest,
             unplaced,
         })

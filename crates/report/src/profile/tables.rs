@@ -38,13 +38,15 @@ pub fn total(run: &Statistics) -> Counts {
 }
 
 /// A cell for each of [`FIGURES`]. The share is of `whole` instructions.
-pub fn cells(counts: Counts, whole: u64, warp_size: u32) -> [String; 10] {
+pub fn cells(counts: Counts, whole: u64, run: &Statistics) -> [String; 10] {
+    // Machine code does not show what has been inlined from the runtime.
+    let is_unknown = counts.costs.runtime_instructions == 0 && is_machine_code(run);
     let Counts { warp_instructions, atomics, barriers, costs } = counts;
     [
         number(warp_instructions),
         percent(warp_instructions, whole),
-        percent(costs.lane_instructions, warp_instructions * u64::from(warp_size)),
-        percent(costs.runtime_instructions, warp_instructions),
+        percent(costs.lane_instructions, warp_instructions * u64::from(run.warp_size)),
+        percent(costs.runtime_instructions, if is_unknown { 0 } else { warp_instructions }),
         number(costs.float_operations),
         number(costs.global_requests),
         number(costs.global_sectors),
@@ -66,7 +68,7 @@ fn shape(kernel: &KernelStatistics) -> String {
 pub fn kernels(run: &Statistics) -> Table {
     let total = total(run);
     let row = |name, launches, shape, counts| {
-        let figures = cells(counts, total.warp_instructions, run.warp_size);
+        let figures = cells(counts, total.warp_instructions, run);
         [name, number(launches), shape].into_iter().chain(figures).collect()
     };
     let each = costliest_first(run).into_iter();
@@ -79,7 +81,7 @@ pub fn kernels(run: &Statistics) -> Table {
     }
 }
 
-pub fn functions(kernel: &KernelStatistics, profile: &Profile, warp_size: u32) -> Table {
+pub fn functions(kernel: &KernelStatistics, profile: &Profile, run: &Statistics) -> Table {
     let mut functions = Vec::from_iter(&profile.functions);
     functions.sort_by_key(|function| Reverse(function.counts.warp_instructions));
     let rows = functions.into_iter().map(|function| {
@@ -88,10 +90,7 @@ pub fn functions(kernel: &KernelStatistics, profile: &Profile, warp_size: u32) -
         } else {
             demangle(&function.name)
         };
-        [name]
-            .into_iter()
-            .chain(cells(function.counts, kernel.warp_instructions, warp_size))
-            .collect()
+        [name].into_iter().chain(cells(function.counts, kernel.warp_instructions, run)).collect()
     });
     Table { header: [&["function"][..], &FIGURES].concat(), labels: 1, rows: rows.collect() }
 }
@@ -144,6 +143,10 @@ pub fn traffic(traffic: &Traffic) -> String {
     format!("{to} went to the device and {from} came back{unchanged}.")
 }
 
+fn is_machine_code(run: &Statistics) -> bool {
+    run.kernels.iter().any(|kernel| kernel.machine.is_some())
+}
+
 pub fn has_lines(run: &Statistics) -> bool {
     let mut lines = run.kernels.iter().flat_map(|kernel| &kernel.profile).flat_map(|it| &it.lines);
     lines.any(|line| line.line != 0)
@@ -151,7 +154,7 @@ pub fn has_lines(run: &Statistics) -> bool {
 
 /// What the instructions are, and that they say nothing of time.
 pub fn caption(run: &Statistics) -> String {
-    let level = if run.kernels.iter().any(|it| it.machine.is_some()) { "machine" } else { "IR" };
+    let level = if is_machine_code(run) { "machine" } else { "IR" };
     format!(
         "{}: {level} instructions for each warp of {} lanes, not times",
         run.architecture, run.warp_size

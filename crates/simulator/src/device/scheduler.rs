@@ -32,7 +32,7 @@ use crate::{
 pub enum Progress {
     /// There is more to run.
     Paused,
-    Ended(Ending),
+    Ended(Box<Ending>),
     /// A warp waits for the host to change memory.
     AwaitsHost,
     /// This is a fault, unless the host does something.
@@ -151,7 +151,7 @@ impl Device {
             self.timer.update(&mut self.state.watch, self.state.changes, self.state.clock);
             let changes = self.state.changes;
             if let Some(ending) = self.turn(warp, instructions)? {
-                return Ok(Progress::Ended(ending));
+                return Ok(Progress::Ended(ending.into()));
             } else if self.state.host.is_awaited() {
                 return Ok(Progress::AwaitsHost);
             } else if changes == self.state.changes

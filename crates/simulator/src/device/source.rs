@@ -50,19 +50,22 @@ pub enum Loaded {
 /// many outlined functions or recursive calls share it.
 pub fn trace(calls: impl IntoIterator<Item = Vec<Frame>>) -> Vec<String> {
     let mut shown: Vec<(Option<String>, Option<String>)> = Vec::new();
-    for frames in calls {
+    let mut calls = calls.into_iter().peekable();
+    while let Some(frames) = calls.next() {
         let count = frames.len();
         for (index, Frame { function, file, line, column, .. }) in frames.into_iter().enumerate() {
-            let place = (line != 0).then(|| format!("{file}:{line}:{column}"));
-            // Only a kernel's own symbol says more than a line of its construct does.
-            let is_outlined = function.starts_with(abi::kernel_name::PREFIX) || function.is_empty();
-            let function = (index + 1 == count || !is_outlined).then_some(function);
+            let (place, is_inlined) =
+                ((line != 0).then(|| format!("{file}:{line}:{column}")), index + 1 < count);
+            // The name of a region's function says no more than its line does.
+            let is_region = function.starts_with(abi::kernel_name::PREFIX) || function.is_empty();
+            let is_named = !is_region || place.is_none() || !is_inlined && calls.peek().is_none();
+            let function = is_named.then_some(function);
             let known = shown.iter_mut().find(|(its_place, its_function)| {
                 *its_place == place && (place.is_some() || *its_function == function)
             });
             match known {
                 Some((_, known)) => *known = function.or(known.take()),
-                None if place.is_none() && index + 1 < count => {}
+                None if place.is_none() && is_inlined => {}
                 None => shown.push((place, function)),
             }
         }

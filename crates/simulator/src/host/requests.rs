@@ -17,7 +17,7 @@ use crate::{
     machine,
     names::variable_name,
     options::Options,
-    protocol::{Description, Dispatch, Driver, Message, Named, Purpose, Reply, Request},
+    protocol::{Description, Dispatch, Driver, Message, Purpose, Reply, Request, Variable},
 };
 
 /// The device, and the modules that are loaded on it.
@@ -135,7 +135,7 @@ impl Context {
         Some(address)
     }
 
-    fn load(&mut self, tenant: Tenant, image: &[u8], on_host: Vec<Named>) -> Result<(), Error> {
+    fn load(&mut self, tenant: Tenant, image: &[u8], on_host: Vec<Variable>) -> Result<(), Error> {
         let (maps, memory) = self.device.maps();
         memory.enter(tenant);
         let Options { arch, machine_code, .. } = self.options;
@@ -149,17 +149,17 @@ impl Context {
             None => machine::load(image, arch, memory)?,
         };
         // libomptarget itself sets the pointers that stand for linked and unified variables.
-        for Named { name, address: host } in
+        for Variable { name, address: host, initial, .. } in
             on_host.iter().filter(|it| !it.name.ends_with("_decl_tgt_ref_ptr"))
         {
             if let Some(&(start, bytes @ 1..)) = module.variables.get(name) {
                 let is_checked = self.options.check_maps
                     && memory.find(start, bytes, Action::HostCopy)? != Owner::Constant;
                 let (name, origin) = (Some(variable_name(name)), Origin::Variable(*host));
-                maps.add(
-                    start,
-                    Mapping::new(start..start + bytes, tenant, name, origin, is_checked),
-                );
+                let mut mapping =
+                    Mapping::new(start..start + bytes, tenant, name, origin, is_checked);
+                mapping.set_host_start(initial);
+                maps.add(start, mapping);
             }
         }
         self.modules.push(Loaded { module, executor, tenant });
@@ -200,7 +200,7 @@ impl Context {
 }
 
 fn describe(options: &Options, arena: String) -> Description {
-    let Options { arch, modes, devices, .. } = *options;
+    let Options { arch, modes, devices, check_maps: checks_maps, .. } = *options;
     let Gpu { wave_size: warp_size, compute_units, threads_per_unit } = arch.typical_gpu();
     let driver = match arch.capabilities().driver {
         targets::Driver::Hsa => Driver::Hsa,
@@ -217,6 +217,7 @@ fn describe(options: &Options, arena: String) -> Description {
         architecture,
         targets,
         devices,
+        checks_maps,
         driver,
         warp_size,
         compute_units,

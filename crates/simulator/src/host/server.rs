@@ -124,7 +124,8 @@ impl Server {
             let start = Instant::now();
             match self.context.device.run()? {
                 Progress::Paused => {}
-                Progress::Ended(Ending { launch_id, statistics, output }) => {
+                Progress::Ended(ending) => {
+                    let Ending { launch_id, statistics, output } = *ending;
                     self.totals.add(statistics);
                     let launcher = self.launchers.remove(&launch_id);
                     launcher.inspect(|(_, to)| send(to, &Reply::Output { output }));

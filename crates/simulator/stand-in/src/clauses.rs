@@ -86,9 +86,15 @@ pub fn map_type(items: &[Item], index: usize) -> MapType {
 pub fn name(items: &[Item], index: usize) -> Option<String> {
     let own = |item: &Item| item.text.variable().map(|(name, _)| name).filter(|it| it != "unknown");
     own(&items[index]).or_else(|| match items[index].flags & (MEMBER_OF | POINTER_AND_OBJECT) {
-        0 => items.get(index + 1).filter(|_| has_members(items, index)).and_then(own),
+        0 => items.get(index + 1).filter(|_| has_members(items, index)).and_then(own).map(parent),
         _ => items[..index].iter().rev().take(16).find_map(own),
     })
+}
+
+/// `this` for `this->count`.
+fn parent(member: String) -> String {
+    let end = ["->", ".", "%"].iter().filter_map(|mark| member.find(mark)).min();
+    member[..end.unwrap_or(member.len())].to_owned()
 }
 
 /// Null, or a compiler's `;A;B;LINE;COLUMN;;` for a variable or a directive.

@@ -7,7 +7,9 @@ use std::{
 
 use crate::{
     clauses::{Item, Text},
-    connection, construct, device, registry,
+    connection, construct, device,
+    protocol::Variable,
+    registry,
 };
 
 unsafe extern "C" {
@@ -156,7 +158,11 @@ interposed! {
             match (entry.flags, entry.bytes) {
                 (REQUIRES, _) => registry.is_unified |= entry.data & UNIFIED_SHARED_MEMORY != 0,
                 (0, 0) => _ = registry.kernels.insert(entry.address, name()),
-                (0, bytes) => _ = registry.variables.insert(entry.address, (bytes, name())),
+                (0, bytes) => {
+                    let kept = if connection::device().checks_maps { bytes as usize } else { 0 };
+                    let (address, initial) = (entry.address, slice::from_raw_parts(entry.address as _, kept).to_vec());
+                    registry.variables.insert(address, Variable { name: name(), address, bytes, initial });
+                }
                 _ => {}
             }
         }

@@ -32,7 +32,7 @@ messages! {
         /// A range is about to be filled.
         Fill { address: u64, bytes: u64 },
         /// [`Reply::Module`]. The host's `declare target` variables are unknown without preloading.
-        Load { device: u32, image: Vec<u8>, variables: Option<Vec<Named>> },
+        Load { device: u32, image: Vec<u8>, variables: Option<Vec<Variable>> },
         /// [`Reply::Symbol`], or [`Reply::Refused`] if there is none.
         Find { module: u64, name: Vec<u8> },
         /// [`Reply::Output`], when the kernel has ended.
@@ -110,7 +110,16 @@ records! {
         padding: u64,
     }
 
-    /// A variable of the host, or what a pointer points to there.
+    /// A `declare target` variable on the host.
+    struct Variable {
+        name: String,
+        address: u64,
+        bytes: u64,
+        /// Its value when the program started, if maps are checked.
+        initial: Vec<u8>,
+    }
+
+    /// A pointer, by where it points.
     struct Named {
         name: String,
         address: u64,
@@ -128,6 +137,7 @@ records! {
         /// The target ids that it suits.
         targets: Vec<String>,
         devices: u32,
+        checks_maps: bool,
         driver: Driver,
         warp_size: u32,
         compute_units: u32,

@@ -6,7 +6,7 @@ use std::{
     sync::{Mutex, MutexGuard},
 };
 
-use crate::protocol::Named;
+use crate::protocol::Variable;
 
 pub struct Registry {
     /// Whether the program's calls come through this library at all.
@@ -14,7 +14,7 @@ pub struct Registry {
     pub is_unified: bool,
     /// Kernels and `declare target` variables, by their addresses on the host.
     pub kernels: BTreeMap<u64, String>,
-    pub variables: BTreeMap<u64, (u64, String)>,
+    pub variables: BTreeMap<u64, Variable>,
     /// By device and start: the end of each mapped range, and the address of its allocation.
     mapped: BTreeMap<(u32, u64), (u64, u64)>,
     allocations: BTreeMap<u64, (u32, u64)>,
@@ -33,10 +33,8 @@ pub fn lock() -> MutexGuard<'static, Registry> {
 }
 
 impl Registry {
-    pub fn variables(&self) -> Option<Vec<Named>> {
-        let all = self.variables.iter();
-        let named = all.map(|(&address, (_, name))| Named { name: name.clone(), address });
-        self.is_preloaded.then(|| named.collect())
+    pub fn variables(&self) -> Option<Vec<Variable>> {
+        self.is_preloaded.then(|| self.variables.values().cloned().collect())
     }
 
     pub fn add_mapping(&mut self, device: u32, host: Range<u64>, allocation: u64) {
@@ -66,6 +64,6 @@ impl Registry {
         let mapping = self.mapped.range((device, 0)..(device, host.end)).next_back();
         let variable = self.variables.range(..host.end).next_back();
         mapping.is_some_and(|(_, &(end, _))| end > host.start)
-            || variable.is_some_and(|(start, (bytes, _))| start + bytes > host.start)
+            || variable.is_some_and(|(start, it)| start + it.bytes > host.start)
     }
 }

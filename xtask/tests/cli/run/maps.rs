@@ -23,6 +23,7 @@ fn stopped(name: &str, phrases: &[&str]) {
 #[test]
 fn unset_memory_is_stopped_with_its_variable_line_and_clause() {
     stopped("from", &[UNSET, "of `sums` (40000 bytes)", "use `map(tofrom: sums)`"]);
+    stopped("from-doubled", &[UNSET]);
     stopped("from-atomic", &[UNSET, "atomic update", "use `map(tofrom: x)`"]);
     stopped("from-reduction", &[UNSET, "use `map(tofrom: total)`"]);
     stopped(
@@ -53,6 +54,14 @@ fn padding_and_sound_changes_by_the_host_are_no_fault() {
         let outcome = case(build, "correct", &["--check-maps"]);
         assert!(outcome.stdout == "PASS\n" && outcome.stderr.is_empty(), "{outcome:#?}");
     }
+}
+
+#[test]
+fn machine_code_is_checked_too() {
+    let case = |name| case(BUILDS[0], name, &["--check-maps", "--machine-code"]);
+    case("from").says(FAULT, &[UNSET, "use `map(tofrom: sums)`"]);
+    case("stale").says(FAULT, &[STALE, "offset 19996 of `x`"]);
+    assert_eq!(case("correct").stdout, "PASS\n");
 }
 
 #[test]

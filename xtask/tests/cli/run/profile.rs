@@ -52,6 +52,20 @@ fn sectors_are_those_worked_out_by_hand() {
 }
 
 #[test]
+fn machine_code_touches_the_same_sectors_and_banks() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let command =
+        run("gfx90a").args(["--machine-code", "--stats", "--stats-json"]).arg(file.path());
+    let program = program_with("profile.c", "gfx90a", ["-O2", "-g"]);
+    Outcome::of(command.arg(program).args(["--", "accesses"]))
+        .says(0, &["machine instructions", "By kind: "]);
+    let run: Statistics = serde_json::from_slice(&fs::read(file.path()).unwrap()).unwrap();
+    let costs = |name| kernel(&run, name).counts().costs;
+    assert_eq!(["contiguous", "strided", "wide"].map(|it| costs(it).global_sectors), [16, 72, 64]);
+    assert_eq!(costs("bank-one").bank_conflicts, 62);
+}
+
+#[test]
 fn bank_conflicts_are_those_worked_out_by_hand() {
     for arch in FAMILIES {
         let (run, _) = profile(arch, "accesses");

@@ -5,7 +5,7 @@ use statistics::{Direction, Traffic, Transfer};
 use super::Finding;
 use crate::profile::words::{self, count, share};
 
-/// Less than this is a few scalars.
+/// A smaller copy is of a few scalars, or of a descriptor that flang sends whatever the clause.
 const MANY_BYTES: u64 = 256;
 
 pub fn unchanged(traffic: &Traffic) -> Vec<Finding> {
@@ -38,5 +38,10 @@ pub fn unchanged(traffic: &Traffic) -> Vec<Finding> {
             ),
         }
     };
-    traffic.transfers.iter().filter(|it| it.unchanged_bytes >= MANY_BYTES).map(finding).collect()
+    traffic
+        .transfers
+        .iter()
+        .filter(|it| it.unchanged_bytes >= MANY_BYTES * it.unchanged_copies.max(1))
+        .map(finding)
+        .collect()
 }

@@ -54,6 +54,11 @@ impl Mapping {
         Self { range, tenant, name, origin, last_copy: None, shadow }
     }
 
+    /// A variable need not start with the same value on both sides.
+    pub fn set_host_start(&mut self, bytes: &[u8]) {
+        self.shadow.iter_mut().for_each(|shadow| shadow.set_host_bytes(bytes));
+    }
+
     #[inline]
     pub fn holds(&self, address: u64) -> bool {
         self.range.contains(&address)

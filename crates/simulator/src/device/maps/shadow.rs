@@ -45,6 +45,13 @@ impl Shadow {
         shadow
     }
 
+    pub fn set_host_bytes(&mut self, bytes: &[u8]) {
+        if bytes.len() as u64 == self.range.end - self.range.start {
+            let parts = self.chunks.iter_mut().zip(bytes.chunks(CHUNK as usize));
+            parts.for_each(|(chunk, part)| chunk.host_bytes = part.to_vec());
+        }
+    }
+
     pub fn host_value(&self, address: u64, bytes: u64) -> Option<u64> {
         let (mut value, range) = (Vec::new(), address..address + bytes);
         for Piece { index, within, .. } in pieces(self.range.clone(), range) {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::{
     arithmetic::{IntegerOp, Operator},
     device::Loaded,
-    ir::plain::{Constant, Function, Instruction, Operation, Program, Shape, Value},
+    ir::plain::{Constant, Function, Instruction, Operation, Program, Shape, TypeId, Value},
 };
 
 #[derive(Default)]
@@ -14,6 +14,16 @@ pub struct Uses<'a> {
     instructions: Vec<Option<&'a Instruction>>,
     /// For each value, its users and which operand of them it is.
     users: Vec<Vec<(usize, usize)>>,
+}
+
+/// What has been done to a value's bits so far.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Bits {
+    Whole,
+    /// Some are set or cleared, as for a bit-field.
+    Masked,
+    /// They are in other places, as when a structure is split up or put together.
+    Moved,
 }
 
 impl<'a> Uses<'a> {
@@ -41,44 +51,51 @@ impl<'a> Uses<'a> {
             }
             _ => return Loaded::Copied,
         }
-        // Padding is never given one of these types.
-        let is_data =
-            matches!(program.types[load.ty].shape, Shape::Float(_) | Shape::Pointer { .. });
+        // Padding is never of these types, nor a whole element of an array of numbers.
+        let element = self.indexed_element(program, load);
+        let is_data = match program.types[load.ty].shape {
+            Shape::Float(_) | Shape::Pointer { .. } => true,
+            Shape::Integer { bits: 9.. } => element == Some(load.ty),
+            _ => false,
+        };
         let moved = if is_data { Loaded::Used } else { Loaded::Copied };
-        // With each value, whether its bits have been picked apart.
         let (mut fate, mut pending, mut seen) =
-            (Loaded::Ignored, vec![(value, false)], HashSet::new());
-        while let Some((value, is_picked)) = pending.pop().filter(|_| fate != Loaded::Used) {
+            (Loaded::Ignored, vec![(value, Bits::Whole)], HashSet::new());
+        while let Some((value, bits)) = pending.pop().filter(|_| fate != Loaded::Used) {
             for &(number, index) in &self.users[value] {
                 let user = self.instructions[number].expect("a user is an instruction");
                 let has_constant =
                     user.operands.iter().any(|it| matches!(it.value, Value::Constant(_)));
-                let mut follow = |is_picked| {
-                    pending.extend(seen.insert(number).then_some((number, is_picked)));
+                let mut follow = |change| {
+                    pending.extend(seen.insert(number).then_some((number, bits.max(change))));
                     Loaded::Ignored
                 };
                 fate = fate.max(match user.operation {
                     Operation::Store(_)
-                        if index == 0 && user.operands[1].value == load.operands[0].value =>
+                        if index == 0
+                            && bits != Bits::Moved
+                            && user.operands[1].value == load.operands[0].value =>
                     {
                         Loaded::Ignored
                     }
                     Operation::Store(_) if index == 0 => moved,
-                    // The optimizer may load both sides of a choice.
-                    Operation::Select if index != 0 => Loaded::Ignored,
+                    // The optimizer may load both sides of a choice, where it knows them to exist.
+                    Operation::Select if index != 0 && element.is_none() => Loaded::Ignored,
+                    Operation::Select if index != 0 => Loaded::Copied,
                     Operation::Phi { .. }
                     | Operation::Freeze
                     | Operation::BitCast
                     | Operation::InsertValue(_)
-                    | Operation::ExtractValue(_) => follow(is_picked),
-                    Operation::InsertElement if index < 2 => follow(is_picked),
+                    | Operation::ExtractValue(_) => follow(Bits::Whole),
+                    Operation::InsertElement if index < 2 => follow(Bits::Whole),
                     Operation::ExtractElement | Operation::ShuffleVector(_) => Loaded::Copied,
                     Operation::Elementwise(Operator::Integer(operator)) => match operator {
-                        IntegerOp::Trunc | IntegerOp::ZExt => follow(true),
-                        IntegerOp::And | IntegerOp::Shl | IntegerOp::LShr if has_constant => {
-                            follow(true)
+                        IntegerOp::Trunc | IntegerOp::ZExt => follow(Bits::Moved),
+                        IntegerOp::Shl | IntegerOp::LShr if has_constant => follow(Bits::Moved),
+                        IntegerOp::And if has_constant => follow(Bits::Masked),
+                        IntegerOp::Or if has_constant || bits != Bits::Whole => {
+                            follow(Bits::Masked)
                         }
-                        IntegerOp::Or if has_constant || is_picked => follow(true),
                         _ => Loaded::Used,
                     },
                     Operation::Return => moved,
@@ -88,6 +105,21 @@ impl<'a> Uses<'a> {
             }
         }
         fate
+    }
+
+    /// The type of the array's elements, if the address is an element's with a computed index.
+    fn indexed_element(&self, program: &Program, load: &Instruction) -> Option<TypeId> {
+        let Value::Local(pointer) = load.operands[0].value else { return None };
+        let Instruction { operation: Operation::ElementPointer { source }, operands, .. } =
+            self.instructions[pointer]?
+        else {
+            return None;
+        };
+        let mut ty = *source;
+        while let Shape::Array { element, .. } = program.types[ty].shape {
+            ty = element;
+        }
+        operands[1..].iter().any(|index| matches!(index.value, Value::Local(_))).then_some(ty)
     }
 }
 
