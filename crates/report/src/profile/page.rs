@@ -9,6 +9,9 @@ use super::{
 };
 use crate::{layout::fill, names::kernel_label};
 
+/// A kernel whose work shrinks at each step has thousands. The JSON has them all.
+const MAX_SHAPES: usize = 24;
+
 /// It reads the source files that the profile names.
 pub fn page(program: &str, run: &Statistics) -> String {
     let findings = findings::of(run);
@@ -22,7 +25,7 @@ pub fn page(program: &str, run: &Statistics) -> String {
     });
     let kernels = tables::costliest_first(run).into_iter().filter_map(|kernel| {
         let profile = kernel.profile.as_ref()?;
-        let shapes = profile.shapes.iter().map(|shape| {
+        let shapes = profile.shapes.iter().take(MAX_SHAPES).map(|shape| {
             let (teams, threads) = (
                 count(shape.teams, "team", "teams"),
                 count(shape.threads.into(), "thread", "threads"),
@@ -43,6 +46,7 @@ pub fn page(program: &str, run: &Statistics) -> String {
         Some(context! {
             title => kernel_label(&kernel.name),
             symbol => kernel.name,
+            more_shapes => profile.shapes.len().saturating_sub(MAX_SHAPES),
             shapes => shapes.collect::<Vec<_>>(),
             kinds => kernel.machine.map(tables::kinds),
             functions => tables::functions(kernel, profile, run),
