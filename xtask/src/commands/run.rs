@@ -14,7 +14,7 @@ use driver::{
     Observer, build,
     compiler::{Compiler, Language},
     gpus,
-    link::hook::Hook,
+    link::{self, hook::Hook},
     process::exit_code,
     toolchain,
 };
@@ -170,6 +170,7 @@ fn compile(
     }
     flags.push("-lm".into());
     let (compiler, family) = (Compiler::find(language)?, target.arch.family);
+    link::refuse_unsupported(target.arch)?;
     let chosen = chosen_runtime(args.runtime.as_deref());
     let runtime = build::runtime_for(family, chosen.as_deref(), observer)?;
     if chosen.is_none() {
@@ -180,6 +181,7 @@ fn compile(
     } else {
         compiler.with_folder(&runtime, family)
     };
-    compiler.for_arch(target).keeping_ir().build(&[source.into()], &flags, program, observer)?;
-    Ok(())
+    let built =
+        compiler.for_arch(target).keeping_ir().build(&[source.into()], &flags, program, observer);
+    Ok(built.map(drop).inspect_err(|_| link::mention_needs(target.arch, observer))?)
 }

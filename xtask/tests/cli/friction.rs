@@ -39,6 +39,7 @@ fn run_finds_a_program_and_its_architecture() {
         ("--arch sm_90 true", 70, "the program ran no device code on the simulated sm_90; [..]"),
         ("true", 1, "true has no GPU code to take the architecture from; [..]"),
         ("three", 1, "there is no three in the working folder or on PATH"),
+        ("--arch gfx600 examples/kernels/dot.c", 1, "gfx600 is not supported[..]"),
         ("examples/kernels/dot.c", 1, "give --arch, [..]"),
     ] {
         run(line).code(status).stderr_eq(format!("...\nerror: {message}\n"));
