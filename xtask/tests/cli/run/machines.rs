@@ -20,12 +20,16 @@ fn from_source(target: &str, flags: &[&str]) -> Outcome {
 }
 
 #[test]
-fn a_kernel_runs_on_every_architecture_that_the_tools_can_build_for() {
+fn a_kernel_runs_on_every_architecture_or_the_user_is_told_what_is_missing() {
     Vec::from_iter(Arch::all()).into_par_iter().for_each(|arch| {
         let flags: &[&str] = match arch.limit() {
             None => &[],
-            Some(Limit::Needs(what)) if what.contains("-nogpulib") => &["--cflags=-nogpulib"],
-            Some(_) => return,
+            Some(Limit::Needs(what)) if what.contains("-nogpulib") => {
+                &["--cflags=-nogpulib -Xoffload-linker -lompdevice"]
+            }
+            Some(Limit::Needs(why) | Limit::Refused(why)) => {
+                return from_source(arch.name, &[]).says(1, &[why]);
+            }
         };
         let outcome = from_source(arch.name, flags);
         assert!(outcome.stdout == format!("4950 {}\n", arch.wave_size), "{arch}: {outcome:#?}");
