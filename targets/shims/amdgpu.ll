@@ -47,11 +47,14 @@ define i32 @__devicertl_block_size(i32 %axis) alwaysinline {
   %wide = zext i16 %size to i32
   ret i32 %wide
 }
-; Launches that overlap in time keep their arguments at different addresses.
+; Launches that overlap in time keep their arguments at different addresses. A lock keeps 14 bits of
+; the id, so the higher ones are folded in: arguments may lie 64 bytes apart, or a page, or 2 MiB.
 define i32 @__devicertl_launch_id() alwaysinline {
   %arguments = call align 8 dereferenceable(256) ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
   %address = ptrtoint ptr addrspace(4) %arguments to i32
-  %id = lshr i32 %address, 6
+  %low = lshr i32 %address, 6
+  %high = lshr i32 %address, 20
+  %id = xor i32 %low, %high
   ret i32 %id
 }
 
@@ -374,20 +377,21 @@ define i32 @__fprintf_chk(ptr %file, i32 %level, ptr %format, ...) {
 @stdout = weak hidden addrspace(1) global ptr inttoptr (i64 2 to ptr), align 8
 @stderr = weak hidden addrspace(1) global ptr inttoptr (i64 3 to ptr), align 8
 
-; Comments in the assembly, which cost no instruction. The simulator reads them.
+; Notes for the simulator. In IR it reads the comment. For machine code, a section that is not loaded
+; lists each note with its registers, at the address of an instruction that does nothing.
 define void @__devicertl_announce_allocation(ptr %block, i64 %size) alwaysinline {
   %address = ptrtoint ptr %block to i64
-  call void asm sideeffect "// devicertl: allocated $0 $1", "v,v"(i64 %address, i64 %size) nounwind "llvm.assume"="omp_no_openmp"
+  call void asm sideeffect "1: s_nop 0\0A.pushsection .devicertl.notes,\22\22,@progbits\0A.quad 1b\0A.asciz \22allocated $0 $1\22\0A.popsection // devicertl: allocated $0 $1", "v,v"(i64 %address, i64 %size) nounwind "llvm.assume"="omp_no_openmp"
   ret void
 }
 define void @__devicertl_announce_release(ptr %block) alwaysinline {
   %address = ptrtoint ptr %block to i64
-  call void asm sideeffect "// devicertl: released $0", "v"(i64 %address) nounwind "llvm.assume"="omp_no_openmp"
+  call void asm sideeffect "1: s_nop 0\0A.pushsection .devicertl.notes,\22\22,@progbits\0A.quad 1b\0A.asciz \22released $0\22\0A.popsection // devicertl: released $0", "v"(i64 %address) nounwind "llvm.assume"="omp_no_openmp"
   ret void
 }
 define void @__devicertl_announce_fatal_error(ptr %message) alwaysinline {
   %address = ptrtoint ptr %message to i64
-  call void asm sideeffect "// devicertl: fatal $0", "v"(i64 %address) nounwind "llvm.assume"="omp_no_openmp"
+  call void asm sideeffect "1: s_nop 0\0A.pushsection .devicertl.notes,\22\22,@progbits\0A.quad 1b\0A.asciz \22fatal $0\22\0A.popsection // devicertl: fatal $0", "v"(i64 %address) nounwind "llvm.assume"="omp_no_openmp"
   ret void
 }
 ; Workaround(simulated-trap): gfx1100's back end skips whatever follows a trap in its function. So where

@@ -41,6 +41,12 @@ impl Options {
             let words = format!("-Xoffload-linker-{} -L", family.triple());
             options.0.push(Line::Words(words, Some(Place::RuntimeFor(family))));
         }
+        if families.contains(&Family::Amdgpu) {
+            // Workaround(dropped-masks): see `ir::back_end`.
+            options.comment("The back end would drop the masks of a 24-bit product's operands.");
+            let linker = format!("-Xoffload-linker-{}", Family::Amdgpu.triple());
+            options.add(&format!("{linker} -mllvm=-amdgpu-codegenprepare-mul24=false"));
+        }
         if language != Language::Fortran {
             // Workaround(malloc-in-loop): while a source is compiled, OpenMPOpt turns a small
             // `malloc` in a loop into an `alloca` there, and drops the `free`. The limit does not

@@ -2,6 +2,7 @@
 
 mod assumptions;
 pub mod audit;
+pub mod back_end;
 pub mod circles;
 pub mod embed;
 pub mod fortran;

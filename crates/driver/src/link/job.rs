@@ -16,7 +16,7 @@ use super::{Emit, Link, LinkError, resolve::Program, rewrites::rewrite_program, 
 use crate::{
     Result,
     error::{Undefined, readable},
-    ir::{circles, embed, integers, symbols, workarounds},
+    ir::{back_end, circles, embed, integers, symbols, workarounds},
     process,
     sources::heap,
     stage,
@@ -93,6 +93,9 @@ impl Job for LinkJob {
         let emit = |module: &mut Module<'_>, kind| {
             if link.arch.simulates_traps() {
                 workarounds::follow_traps(module);
+            }
+            if family == Family::Amdgpu {
+                back_end::prepare_for_amdgpu(module, link.arch, self.warp_size(module))?;
             }
             machine.emit(module, kind)
         };
