@@ -1,4 +1,6 @@
 // Tasks keep their captures, nest, and honour final, untied, detach, affinity and depobj, in every team shape.
+// large stack with stock clang: `depobj` makes an array of run-time length, whose address gfx90a's back end scales by 64
+// also on: gfx90a
 #include "require.h"
 
 struct team { int results[70], chained; };

@@ -13,6 +13,7 @@ mod friction;
 mod help;
 mod install;
 mod link;
+mod machine_code;
 mod openmp_support;
 mod readme;
 mod released;

@@ -17,7 +17,8 @@ pub struct Build {
     pub flags: &'static [&'static str],
     /// Whether it links the `--debug` runtime.
     pub checks_assumptions: bool,
-    /// Empty if it is only linked, which is then done without embedded IR.
+    pub has_ir: bool,
+    /// Empty if it is only linked.
     pub runs: Vec<Run>,
 }
 
@@ -25,6 +26,7 @@ pub struct Build {
 pub struct Run {
     pub seed: u32,
     pub checks_races: bool,
+    pub is_machine_code: bool,
     pub size: Option<u32>,
 }
 
@@ -34,6 +36,6 @@ impl fmt::Display for Build {
         write!(f, "{}{}", self.arch.name, self.flags.concat())?;
         f.write_str(if self.way == Way::Cc { "-cc" } else { "-stock" })?;
         f.write_str(if self.checks_assumptions { "-debug" } else { "" })?;
-        f.write_str(if self.runs.is_empty() { "-link-only" } else { "" })
+        f.write_str(if self.has_ir { "" } else { "-no-ir" })
     }
 }

@@ -1,15 +1,15 @@
-//! Builds the kernels and cases with stock clang and flang and through `cc`, and runs them on the
-//! simulator.
+//! Builds the kernels, idioms and cases with stock clang and flang and through `cc`, and runs them
+//! on the simulator. An AMD build runs as IR under odd seeds, and as machine code under even ones.
 //!
 //! ```text
 //! cargo test --test programs                             three GPUs, -O0 and -O3, two seeds
 //! cargo test --test programs -- reduction                those whose names hold the word
 //! DEVICERTL_MATRIX=quick cargo test --test programs      each program once
-//! DEVICERTL_MATRIX=full cargo test --test programs       five seeds, large sizes, more builds
+//! DEVICERTL_MATRIX=full cargo test --test programs       more seeds and builds, large sizes, five AMD GPUs
 //! ```
 //!
 //! By default the two ways take turns over the GPUs and levels, so that each program gets both on
-//! each vendor; `full` has every combination. `program.rs` lists what a program can ask for.
+//! each vendor; `full` has every combination. `measure::case` lists what a program can ask for.
 
 mod audit;
 mod build;
@@ -24,10 +24,12 @@ use std::{env, process::ExitCode};
 use libtest_mimic::{Arguments, Failed, Trial};
 use snapbox::cmd::Command;
 
-use self::{build::Build, compile::compile, matrix::Matrix, program::Program};
+use self::{build::{Build, Way}, compile::compile, matrix::Matrix, program::Program};
 
 /// The simulator finds hangs itself, except in a wait for the host.
 const TIME_LIMIT: &str = "300s";
+/// What a wave of CDNA can have, for each lane.
+const LARGEST_STACK: (&str, &str) = ("LIBOMPTARGET_STACK_SIZE", "131056");
 
 fn main() -> ExitCode {
     let matrix = match env::var("DEVICERTL_MATRIX").as_deref() {
@@ -61,14 +63,16 @@ fn build_and_run(program: &Program, build: &Build) -> Result<(), Failed> {
     if !program.judge_build(refusal.as_deref())? {
         return Ok(());
     }
-    if !build.runs.is_empty() {
+    if build.has_ir {
         audit::check_recursion(&executable)?;
     }
     for run in &build.runs {
         let mut arguments = vec!["run".into(), format!("--arch={}", build.arch.name)];
-        arguments.push(format!("--seed={}", run.seed));
+        arguments.extend([format!("--seed={}", run.seed), "--check-maps".into()]);
         arguments.extend(run.checks_races.then(|| "--check-races".into()));
+        arguments.extend(run.is_machine_code.then(|| "--machine-code".into()));
         let output = Command::new("timeout")
+            .envs((program.needs_large_stack && build.way == Way::Stock).then_some(LARGEST_STACK))
             .args([TIME_LIMIT, support::BINARY])
             .args(&arguments)
             .arg(&executable)

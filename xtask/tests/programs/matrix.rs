@@ -9,7 +9,9 @@ use crate::{
 };
 
 /// Wave64, wave32 and NVPTX.
-const ARCHS: [&str; 3] = ["gfx90a", "gfx1100", "sm_90"];
+const ARCHS: [&str; 3] = ["gfx942", "gfx1100", "sm_90"];
+/// The others whose machine code can run.
+const MORE_ARCHS: [&str; 3] = ["gfx90a", "gfx950", "gfx1201"];
 const LEVELS: [&[&str]; 2] = [&["-O0"], &["-O3"]];
 /// flang calls its library at one and not at the other, and its debug information has faults.
 const FORTRAN_LEVELS: [&[&str]; 2] = [&["-O0", "-g"], &["-O3"]];
@@ -26,60 +28,97 @@ pub enum Matrix {
 impl Matrix {
     /// `index` is the program's place in the list, by which the programs take turns.
     pub fn builds(self, program: &Program, index: usize) -> Vec<Build> {
-        let mut builds = Vec::new();
-        for (place, name) in ARCHS.into_iter().enumerate() {
-            let arch = Arch::parse(name).expect("LLVM 22 knows these");
-            let mut add = |way, flags, checks_assumptions, runs| {
-                builds.push(Build { arch, way, flags, checks_assumptions, runs });
-            };
-            if self == Self::Full {
-                for way in WAYS.into_iter().filter(|&way| program.takes(way)) {
-                    LEVELS.iter().for_each(|flags| add(way, flags, false, self.runs(program)));
-                    add(way, &["-O2", "-g"], true, Self::Quick.runs(program));
-                }
-                // Without LTO an NVPTX image holds no IR for the simulator.
-                if program.takes(Way::Stock) {
-                    add(Way::Stock, &["-O0", "-g"], false, Vec::new());
-                    add(Way::Stock, &["-O3"], false, Vec::new());
-                }
-                continue;
+        let mut builds = match self {
+            Self::Full => every_build(program),
+            Self::Quick | Self::Standard => spread(program, index),
+        };
+        builds.extend(
+            program.more_archs.iter().map(|&arch| build(arch.name, Way::Cc, LEVELS[index % 2])),
+        );
+        if self == Self::Quick {
+            builds = vec![builds.swap_remove(index % builds.len())];
+        }
+        builds
+            .into_iter()
+            .map(|build| Build { runs: self.runs(program, &build), ..build })
+            .collect()
+    }
+
+    fn runs(self, program: &Program, build: &Build) -> Vec<Run> {
+        let name = build.to_string();
+        let has_machine_code = simulator::runs_machine_code(build.arch)
+            && !program.wrong_machine_code.iter().any(|it| name.contains(it));
+        let last_seed = match self {
+            Self::Full if !build.checks_assumptions && ARCHS.contains(&build.arch.name) => 5,
+            Self::Quick => 1 + u32::from(has_machine_code),
+            Self::Standard | Self::Full => 2,
+        };
+        let run = |seed: u32, size: Option<u32>| {
+            let is_machine_code = has_machine_code && seed.is_multiple_of(2);
+            Run { seed, checks_races: size.is_none(), is_machine_code, size }
+        };
+        let mut runs = Vec::from_iter((1..=last_seed).map(|seed| run(seed, None)));
+        if last_seed == 5 && program.takes_a_size {
+            runs.extend(
+                (1..=1 + u32::from(has_machine_code)).map(|seed| run(seed, Some(LARGE_SIZE))),
+            );
+        }
+        runs.retain(|run| build.has_ir || run.is_machine_code);
+        runs
+    }
+}
+
+fn build(arch: &str, way: Way, flags: &'static [&'static str]) -> Build {
+    let arch = Arch::parse(arch).expect("LLVM 22 knows these");
+    Build { arch, way, flags, checks_assumptions: false, has_ir: true, runs: Vec::new() }
+}
+
+fn every_build(program: &Program) -> Vec<Build> {
+    let mut builds = Vec::new();
+    for way in WAYS.into_iter().filter(|&way| program.takes(way)) {
+        for arch in ARCHS {
+            builds.extend(LEVELS.map(|flags| build(arch, way, flags)));
+            builds.push(Build { checks_assumptions: true, ..build(arch, way, &["-O2", "-g"]) });
+            // Without LTO an NVPTX image holds no IR for the simulator, and is only linked.
+            if way == Way::Stock {
+                let levels: [&[&str]; 2] = [&["-O0", "-g"], &["-O3"]];
+                builds
+                    .extend(levels.map(|flags| Build { has_ir: false, ..build(arch, way, flags) }));
             }
-            if program.is_fortran() {
-                FORTRAN_LEVELS
-                    .iter()
-                    .for_each(|flags| add(Way::Cc, flags, false, self.runs(program)));
-                if program.takes(Way::Stock) {
-                    add(Way::Stock, LEVELS[(place + index) % 2], false, self.runs(program));
-                }
-                continue;
-            }
+        }
+        let all = ARCHS.into_iter().chain(MORE_ARCHS).filter(|it| family(it) == Family::Amdgpu);
+        builds.extend(all.map(|arch| build(arch, way, &["-O2"])));
+    }
+    builds
+}
+
+/// The two ways take turns over the GPUs and the levels.
+fn spread(program: &Program, index: usize) -> Vec<Build> {
+    let mut builds = Vec::new();
+    for (place, arch) in ARCHS.into_iter().enumerate() {
+        // The rewrites that an idiom is there for come with `cc` and optimization.
+        if program.name.starts_with("idioms") {
+            builds.push(build(arch, Way::Cc, &["-O3"]));
+        } else if program.is_fortran() {
+            builds.extend(FORTRAN_LEVELS.map(|flags| build(arch, Way::Cc, flags)));
+            let stock = build(arch, Way::Stock, LEVELS[(place + index) % 2]);
+            builds.extend(program.takes(Way::Stock).then_some(stock));
+        } else {
             // A sweep is slow to link, so a vendor's GPUs share its two builds between them.
-            let has_sibling = ARCHS.iter().filter(|it| family(it) == arch.family).count() > 1;
+            let has_sibling = ARCHS.iter().filter(|it| family(it) == family(arch)).count() > 1;
             let count = if program.is_a_sweep && has_sibling { 1 } else { 2 };
             for turn in place..place + count {
                 let shift = if count == 1 { 0 } else { place };
                 let (level, way) = ((turn + index) % 2, WAYS[(turn + shift + index / 2) % 2]);
-                let way = if program.takes(way) { way } else { Way::Cc };
-                add(way, LEVELS[level], false, self.runs(program));
+                builds.push(build(
+                    arch,
+                    if program.takes(way) { way } else { Way::Cc },
+                    LEVELS[level],
+                ));
             }
         }
-        for &arch in &program.more_archs {
-            let (flags, runs) = (LEVELS[index % 2], self.runs(program));
-            builds.push(Build { arch, way: Way::Cc, flags, checks_assumptions: false, runs });
-        }
-        if self == Self::Quick { vec![builds.swap_remove(index % builds.len())] } else { builds }
     }
-
-    fn runs(self, program: &Program) -> Vec<Run> {
-        let last_seed = match self {
-            Self::Quick => 1,
-            Self::Standard => 2,
-            Self::Full => 5,
-        };
-        let seeded = (1..=last_seed).map(|seed| Run { seed, checks_races: true, size: None });
-        let large = Run { seed: 1, checks_races: false, size: Some(LARGE_SIZE) };
-        seeded.chain((self == Self::Full && program.takes_a_size).then_some(large)).collect()
-    }
+    builds
 }
 
 fn family(arch: &str) -> Family {
@@ -92,6 +131,9 @@ pub fn check_the_spread() -> Result<(), Failed> {
         program.is_a_sweep = is_a_sweep;
         let builds = Matrix::Standard.builds(&program, index);
         assert_eq!(builds.len(), if is_a_sweep { 4 } else { 6 });
+        for build in builds.iter().filter(|build| build.arch.family == Family::Amdgpu) {
+            assert!(build.runs.iter().map(|run| run.is_machine_code).eq([false, true]));
+        }
         for family in Family::ALL {
             let own = || builds.iter().filter(|build| build.arch.family == family);
             assert!(WAYS.iter().all(|&way| own().any(|build| build.way == way)));

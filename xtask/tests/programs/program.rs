@@ -1,95 +1,42 @@
-//! A test program, and what its opening comment says to expect of it.
-//!
-//! Unless it says otherwise, a program must print `PASS` and succeed.
-//!
-//! | Comment | Meaning |
-//! |---|---|
-//! | `flags: FLAGS` | More flags for the compiler |
-//! | `prints: LINE` | The output has this text at the end of a line |
-//! | `traps: TEXT` | It fails, and the output has this text |
-//! | `may trap on FAMILY: TEXT` | With stock clang on that family, it passes or traps with this text |
-//! | `skip BUILD: REASON` | A fault of the compiler breaks the builds whose names hold `BUILD` |
-//! | `also on: ARCH` | It gets one more build, through `cc`, for that GPU |
-//! | `needs cc: REASON` | It is built only through `cc` |
-//! | `set: SETTING ...` | It is built only through `cc`, with a `--set` for each |
-//! | `with: FILE[:static\|:shared] ...` | Sources in `examples/cases/companions`, each compiled first, to an object or a library, and linked in this order |
-//! | `refused: TEXT` | The build fails, and its output has this text; repeat the line for more texts |
-//! | `may be refused: TEXT` | It either passes or is refused with this text |
-//!
-//! The comment is the run of lines that the file starts with. A build's name is like `gfx90a-O3-cc`
-//! or `sm_90-O0-stock`. The `flags` come after the level, so `-O2 -g` there holds for every build.
+//! A test program, and the judge of its builds and runs. `measure::case` lists what its opening
+//! comment can say.
 
-use std::{fs, path::PathBuf};
+use std::{fs, ops::Deref};
 
-use driver::compiler::Language;
 use libtest_mimic::Failed;
-use targets::{Arch, Family};
+use measure::case::Case;
+use targets::Family;
 
 use crate::{
     build::{Build, Way},
     support,
 };
 
-/// What a companion source becomes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Companion {
-    Object,
-    Static,
-    Shared,
-}
-
-impl Companion {
-    fn parse(word: &str) -> (PathBuf, Self) {
-        let (name, kind) = match word.split_once(':') {
-            None => (word, Self::Object),
-            Some((name, "static")) => (name, Self::Static),
-            Some((name, "shared")) => (name, Self::Shared),
-            Some(_) => panic!("`{word}` is neither FILE, FILE:static nor FILE:shared"),
-        };
-        (support::root().join("examples/cases/companions").join(name), kind)
-    }
-
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::Object => "o",
-            Self::Static => "a",
-            Self::Shared => "so",
-        }
-    }
-}
-
 #[derive(Clone, Default)]
 pub struct Program {
     pub name: String,
-    pub path: PathBuf,
-    pub flags: Vec<String>,
-    /// For `cc --set`.
-    pub settings: Vec<String>,
-    pub companions: Vec<(PathBuf, Companion)>,
-    pub more_archs: Vec<Arch>,
     pub takes_a_size: bool,
     /// Whether it tries many shapes or clauses in one program.
     pub is_a_sweep: bool,
-    prints: Vec<String>,
-    traps: Option<String>,
-    may_trap: Option<(Family, String)>,
-    skips: Vec<String>,
-    needs_cc: bool,
-    refusal: Vec<String>,
-    must_be_refused: bool,
+    case: Case,
+}
+
+impl Deref for Program {
+    type Target = Case;
+
+    fn deref(&self) -> &Case {
+        &self.case
+    }
 }
 
 impl Program {
     pub fn all() -> Vec<Self> {
         let mut programs = Vec::new();
-        for folder in ["kernels", "cases"] {
-            for entry in fs::read_dir(support::root().join("examples").join(folder)).unwrap() {
-                let path = entry.unwrap().path();
-                if path.is_file() && path.extension().is_some_and(|extension| extension != "h") {
-                    let name = format!("{folder}::{}", path.file_stem().unwrap().display());
-                    let source = fs::read_to_string(&path).unwrap();
-                    programs.push(Self { name, path, ..Self::described_by(&source) });
-                }
+        for folder in ["kernels", "idioms", "cases"] {
+            for case in Case::all_in(&support::root().join("examples").join(folder)).unwrap() {
+                let source = fs::read_to_string(&case.path).unwrap();
+                let name = format!("{folder}::{}", case.name());
+                programs.push(Self { name, case, ..Self::described_by(&source) });
             }
         }
         programs.sort_by(|a, b| a.name.cmp(&b.name));
@@ -100,45 +47,16 @@ impl Program {
         let is_a_sweep = ["require.h", "team_shapes.h", "fortran_verdict.h"]
             .iter()
             .any(|header| source.contains(header));
-        let mut program =
-            Self { is_a_sweep, takes_a_size: source.contains("problem_size("), ..Self::default() };
-        let comment =
-            source.lines().map_while(|line| line.strip_prefix("// ").or(line.strip_prefix("! ")));
-        for (key, value) in comment.filter_map(|line| line.split_once(": ")) {
-            match key.split(' ').collect::<Vec<_>>()[..] {
-                ["flags"] => program.flags.extend(value.split_whitespace().map(String::from)),
-                ["prints"] => program.prints.push(value.into()),
-                ["traps"] => program.traps = Some(value.into()),
-                ["may", "trap", "on", family] => {
-                    program.may_trap = Some((family.parse().unwrap(), value.into()));
-                }
-                ["skip", build] => program.skips.push(build.into()),
-                ["also", "on"] => program.more_archs.push(value.parse().unwrap()),
-                ["needs", "cc"] => program.needs_cc = true,
-                ["set"] => program.settings.extend(value.split_whitespace().map(String::from)),
-                ["with"] => {
-                    program.companions.extend(value.split_whitespace().map(Companion::parse))
-                }
-                ["refused"] | ["may", "be", "refused"] => {
-                    program.refusal.push(value.into());
-                    program.must_be_refused |= key == "refused";
-                }
-                _ => {}
-            }
-        }
-        program
-    }
-
-    pub fn is_fortran(&self) -> bool {
-        Language::of(&self.path) == Some(Language::Fortran)
+        let case = Case::parse("".as_ref(), source).unwrap();
+        Self { is_a_sweep, takes_a_size: source.contains("problem_size("), case, ..Self::default() }
     }
 
     pub fn takes(&self, way: Way) -> bool {
-        way == Way::Cc || !self.needs_cc && self.settings.is_empty()
+        way == Way::Cc || !self.needs_cc
     }
 
     pub fn is_skipped(&self, build: &Build) -> bool {
-        self.skips.iter().any(|skipped| build.to_string().contains(skipped))
+        self.case.is_skipped(&build.to_string())
     }
 
     /// Given the output of a build that failed, says what is wrong, or else whether to run it.
