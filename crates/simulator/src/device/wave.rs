@@ -1,7 +1,9 @@
 //! What a turn offers an executor of machine code, which sees whole waves and not threads.
 
-use super::{atomicity::Atomicity, races::WaveRules, turn::Turn};
-use crate::lanes::Mask;
+use super::{atomicity::Atomicity, memory::{Owner, SHARED_WINDOW, window}, operands::Addresses, races::WaveRules, turn::Turn};
+use crate::lanes::{self, Mask};
+
+const FLAG_BYTES: u64 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InstructionKind {
@@ -28,15 +30,23 @@ impl Turn<'_> {
     pub fn act_as_wave(&mut self, marks_atomic_stores: bool) {
         self.launch.statistics.machine.get_or_insert_default();
         self.warp.clocks.iter_mut().for_each(|it| {
-            it.wave = Some(WaveRules { marks_atomic_stores, has_one_address: false })
+            it.wave = Some(WaveRules { marks_atomic_stores, is_like_flag: false })
         });
     }
 
-    /// Tells the race checker whether the lanes of the next access all use one address.
+    /// Tells the race checker whether the next access looks like one of a flag: all its lanes use one
+    /// word, which is in shared memory or is a whole variable.
     #[inline]
-    pub fn describe_addresses(&mut self, are_equal: impl FnOnce() -> bool) {
+    pub fn describe_access(&mut self, at: Addresses, mask: Mask) {
         if let Some(rules) = self.warp.clocks.as_mut().and_then(|clocks| clocks.wave.as_mut()) {
-            rules.has_one_address = are_equal();
+            let lane = mask.trailing_zeros() as usize;
+            let (address, memory) = (at.flat(lane), &mut self.device.memory);
+            let mut is_variable = || {
+                let found = memory.region(address, FLAG_BYTES);
+                found.is_some_and(|(it, owner)| owner == Owner::Variable && it.range() == (address..address + FLAG_BYTES))
+            };
+            rules.is_like_flag = lanes::all_equal(at.pointers, mask, at.pointers[lane].get())
+                && (window(address) == SHARED_WINDOW || is_variable());
         }
     }
 
@@ -48,7 +58,7 @@ impl Turn<'_> {
 
     /// How much of the allocation that holds an address lies from there on.
     pub fn bytes_from(&mut self, address: u64) -> u64 {
-        self.device.memory.region(address, 1).map_or(u64::MAX, |(region, _)| region.end() - address)
+        self.device.memory.region(address, 1).map_or(u64::MAX, |(region, _)| region.range().end - address)
     }
 
     #[inline]

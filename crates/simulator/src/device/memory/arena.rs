@@ -108,8 +108,8 @@ pub struct Region<'a> {
 }
 
 impl Region<'_> {
-    pub fn end(self) -> u64 {
-        self.start + self.bytes
+    pub fn range(self) -> Range<u64> {
+        self.start..self.start + self.bytes
     }
 
     /// Where some values lie, if they all lie inside.

@@ -66,8 +66,8 @@ pub struct WarpClocks {
 pub struct WaveRules {
     /// Whether an atomic store to global memory can be told from a plain one.
     pub marks_atomic_stores: bool,
-    /// Whether the lanes of its current access all use one address.
-    pub has_one_address: bool,
+    /// Whether its current access looks like one of a flag.
+    pub is_like_flag: bool,
 }
 
 /// What has been released at one address, for each warp, each team and the device.

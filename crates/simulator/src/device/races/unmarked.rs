@@ -27,10 +27,11 @@ pub fn atomicity(rules: WaveRules, shadow: &mut Shadow, access: &Access) -> Atom
         return atomicity;
     }
     let mut is_atomic_word = || words.all(|word| shadow.atomic_words.contains(&word));
-    let may_be_atomic = match is_shared {
-        // Nothing is marked there, but a flag has one address for all lanes.
-        true => rules.has_one_address || is_atomic_word(),
-        false => writes && !rules.marks_atomic_stores || reads && is_atomic_word(),
+    let may_be_atomic = match (is_shared, rules.marks_atomic_stores) {
+        (true, _) => rules.is_like_flag || is_atomic_word(),
+        (false, true) => reads && is_atomic_word(),
+        // No architecture marks a load that is atomic but unordered.
+        (false, false) => writes || rules.is_like_flag || is_atomic_word(),
     };
     if may_be_atomic { RELAXED } else { atomicity }
 }

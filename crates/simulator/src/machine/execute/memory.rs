@@ -41,8 +41,7 @@ impl Stepper<'_, '_> {
             if is_seen && !matches!(access.action, Action::Load(..)) {
                 self.release_what_is_done();
             }
-            let first = || pointers[by.first_lane()].get();
-            self.turn.describe_addresses(|| lanes::all_equal(pointers, by.mask, first()));
+            self.turn.describe_access(at, by.mask);
             self.transfer(access, by, at)?;
             if reach.shared || access.scope.is_some() {
                 self.acquire_from_own_cache();
@@ -201,6 +200,7 @@ impl Stepper<'_, '_> {
             let mut word = u64::from_le_bytes([GARBAGE; 8]) << bits;
             if bits != 0 {
                 let at = Addresses { pointers, offset, window: 0, bits };
+                self.turn.describe_access(at, by.mask);
                 self.turn.load(by, value, at, Atomicity::NOT_ATOMIC)?;
                 word |= value[lane].get();
                 by.is_counted = false;
