@@ -24,7 +24,12 @@ use std::{env, process::ExitCode};
 use libtest_mimic::{Arguments, Failed, Trial};
 use snapbox::cmd::Command;
 
-use self::{build::{Build, Way}, compile::compile, matrix::Matrix, program::Program};
+use self::{
+    build::{Build, Way},
+    compile::compile,
+    matrix::Matrix,
+    program::Program,
+};
 
 /// The simulator finds hangs itself, except in a wait for the host.
 const TIME_LIMIT: &str = "300s";

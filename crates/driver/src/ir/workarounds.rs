@@ -1,8 +1,9 @@
 //! Repairs to what LLVM's passes conclude. `docs/llvm-workarounds.md` lists them with their tests.
 
+use abi::entry::AllocShared;
 use llvm::{
     Module,
-    ir::{Function, Opcode, Slot},
+    ir::{Function, Opcode, Slot, Value},
 };
 use rewrite::analysis::CallGraph;
 use targets::Family;
@@ -49,6 +50,28 @@ pub fn may_have_arguments_split(function: Function<'_>) -> bool {
                 .iter()
                 .all(|name| function.has_attribute(Slot::Parameter(index), name))
         })
+}
+
+/// Workaround(tail-call-sees-stack): OpenMPOpt moves a block to the stack, and leaves `tail` on the
+/// calls that are given it. That mark says that they touch nothing on the caller's stack.
+pub fn forbid_tail_calls_beside_blocks(module: &mut Module<'_>) {
+    let allocators = [AllocShared::NAME, "malloc", "calloc", "aligned_alloc"];
+    module.edit(|ir| {
+        let is_pointer = |value: &Value| value.ty().address_space().is_some();
+        let allocates = |it: &Value| allocators.iter().any(|name| it.is_call_to(name));
+        for function in ir.definitions() {
+            let mut calls = function.instructions();
+            calls.retain(|it| it.is(Opcode::Call));
+            if !calls.iter().any(allocates) {
+                continue;
+            }
+            // The attribute also covers the calls that inlining brings in.
+            ir.set_string_attribute(function, "disable-tail-calls", "true");
+            for call in calls.into_iter().filter(|call| call.arguments().iter().any(is_pointer)) {
+                ir.forbid_tail_call(call);
+            }
+        }
+    });
 }
 
 /// Workaround(false-norecurse): OpenMPOpt can make a function call itself after it has been marked

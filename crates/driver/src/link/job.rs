@@ -69,6 +69,7 @@ impl Job for LinkJob {
 
         symbols::internalize_program(&mut program.module, family, &program.roots);
         workarounds::widen_argument_effects(&mut program.module);
+        workarounds::forbid_tail_calls_beside_blocks(&mut program.module);
         workarounds::inline_traps(&mut program.module);
         // Taken now, because inlining will leave only the kernels to name.
         let users = symbols::required(&program.module, family);

@@ -22,6 +22,7 @@ mod module;
 mod provenance;
 mod relocate;
 mod split;
+mod tail_calls;
 mod types;
 mod value;
 

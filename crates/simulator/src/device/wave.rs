@@ -1,6 +1,12 @@
 //! What a turn offers an executor of machine code, which sees whole waves and not threads.
 
-use super::{atomicity::Atomicity, memory::{Owner, SHARED_WINDOW, window}, operands::Addresses, races::WaveRules, turn::Turn};
+use super::{
+    atomicity::Atomicity,
+    memory::{Owner, SHARED_WINDOW, window},
+    operands::Addresses,
+    races::WaveRules,
+    turn::Turn,
+};
 use crate::lanes::{self, Mask};
 
 const FLAG_BYTES: u64 = 4;
@@ -29,9 +35,10 @@ impl Turn<'_> {
     /// Tells the race checker that the warp's lanes act as one, in the order of its instructions.
     pub fn act_as_wave(&mut self, marks_atomic_stores: bool) {
         self.launch.statistics.machine.get_or_insert_default();
-        self.warp.clocks.iter_mut().for_each(|it| {
-            it.wave = Some(WaveRules { marks_atomic_stores, is_like_flag: false })
-        });
+        self.warp
+            .clocks
+            .iter_mut()
+            .for_each(|it| it.wave = Some(WaveRules { marks_atomic_stores, is_like_flag: false }));
     }
 
     /// Tells the race checker whether the next access looks like one of a flag: all its lanes use one
@@ -43,7 +50,9 @@ impl Turn<'_> {
             let (address, memory) = (at.flat(lane), &mut self.device.memory);
             let mut is_variable = || {
                 let found = memory.region(address, FLAG_BYTES);
-                found.is_some_and(|(it, owner)| owner == Owner::Variable && it.range() == (address..address + FLAG_BYTES))
+                found.is_some_and(|(it, owner)| {
+                    owner == Owner::Variable && it.range() == (address..address + FLAG_BYTES)
+                })
             };
             rules.is_like_flag = lanes::all_equal(at.pointers, mask, at.pointers[lane].get())
                 && (window(address) == SHARED_WINDOW || is_variable());
@@ -58,7 +67,10 @@ impl Turn<'_> {
 
     /// How much of the allocation that holds an address lies from there on.
     pub fn bytes_from(&mut self, address: u64) -> u64 {
-        self.device.memory.region(address, 1).map_or(u64::MAX, |(region, _)| region.range().end - address)
+        self.device
+            .memory
+            .region(address, 1)
+            .map_or(u64::MAX, |(region, _)| region.range().end - address)
     }
 
     #[inline]
