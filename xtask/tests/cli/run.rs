@@ -22,6 +22,8 @@ use crate::support::{devicertl, root, runtime};
 /// One architecture of each family.
 const FAMILIES: [&str; 2] = ["gfx90a", "sm_90"];
 const FAULT: i32 = 70;
+/// The default linker takes longer over libomptarget than the rest of a small build does.
+const QUICK_LINK: &str = "-fuse-ld=lld";
 
 fn fixture(name: &str) -> PathBuf {
     root().join("xtask/tests/fixtures/simulator").join(name)
@@ -34,6 +36,7 @@ fn build(name: &str, arch: &str, flags: &[&str]) -> PathBuf {
     Command::new(Clang::find().unwrap().tool("clang").unwrap())
         .args(["-fopenmp", "-fopenmp-extensions", "-std=c23", &format!("--offload-arch={arch}")])
         .arg(format!("--config={}", runtime().join("clang.cfg").display()))
+        .arg(QUICK_LINK)
         .args(flags)
         .args([&fixture(name), Path::new("-lm"), Path::new("-o"), &program])
         .assert()

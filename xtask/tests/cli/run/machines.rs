@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use targets::{Arch, Limit};
 
-use super::{FAMILIES, FAULT, Outcome, fixture, marked, program_with, run, runtime};
+use super::{FAMILIES, FAULT, Outcome, QUICK_LINK, fixture, marked, program_with, run, runtime};
 
 fn case(name: &'static str, arch: &'static str, which: &str, flags: &[&str]) -> Outcome {
     let program = program_with(name, arch, ["-O1", "-g"]);
@@ -16,7 +16,8 @@ fn prints(outcome: Outcome, text: &str) {
 }
 
 fn from_source(target: &str, flags: &[&str]) -> Outcome {
-    Outcome::of(run(target).arg("--runtime").arg(runtime()).args(flags).arg(fixture("sum.c")))
+    let command = run(target).arg("--runtime").arg(runtime()).args(["--cflags", QUICK_LINK]);
+    Outcome::of(command.args(flags).arg(fixture("sum.c")))
 }
 
 #[test]

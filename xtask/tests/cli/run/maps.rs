@@ -52,7 +52,7 @@ fn a_copy_that_the_host_has_changed_is_stopped() {
 fn padding_and_sound_changes_by_the_host_are_no_fault() {
     for build in BUILDS {
         let outcome = case(build, "correct", &["--check-maps"]);
-        assert!(outcome.stdout == "PASS\n" && outcome.stderr.is_empty(), "{outcome:#?}");
+        assert!(outcome.stdout == "PASS\n" && outcome.status == 0, "{outcome:#?}");
     }
 }
 
