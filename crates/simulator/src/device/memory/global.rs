@@ -76,6 +76,8 @@ pub struct GlobalMemory {
     usage: BTreeMap<Tenant, Usage>,
     /// The allocations found last, the latest first.
     recent: [Span; 4],
+    /// Whether machine code runs, which updates a byte or two through the word that holds them.
+    has_machine_code: bool,
 }
 
 impl GlobalMemory {
@@ -87,6 +89,7 @@ impl GlobalMemory {
             tenant: Tenant::default(),
             usage: BTreeMap::new(),
             recent: Default::default(),
+            has_machine_code: false,
         })
     }
 
@@ -137,6 +140,7 @@ impl GlobalMemory {
         let bytes = parts.last().map_or(0, |part| part.range.end);
         let base = self.allocate(bytes, alignment.min(1 << 20), Owner::Variable, None)?;
         self.allocations.pop();
+        self.has_machine_code = true;
         self.allocations.extend(parts.into_iter().map(|Part { range, owner, name }| {
             let span = Span { start: base + range.start, bytes: range.end - range.start, owner };
             Allocation { span, is_live: true, tenant: self.tenant, name, blocks: None }
@@ -210,6 +214,9 @@ impl GlobalMemory {
     }
 
     fn search(&mut self, address: u64, bytes: u64, action: Action) -> Result<Owner, FaultKind> {
+        let is_word = self.has_machine_code && bytes == 4 && address.is_multiple_of(4);
+        let bytes =
+            if is_word && matches!(action, Action::Read | Action::Update) { 1 } else { bytes };
         let index = self.nearest(address).ok_or(FaultKind::GlobalOutOfBounds)?;
         let Allocation { span, is_live, blocks, tenant, .. } = &mut self.allocations[index];
         if !*is_live && span.holds(address, 1) {
