@@ -26,6 +26,8 @@ use crate::{Build, Choices, Finding, Language, Link, Outcome, Output, Schedule, 
 /// Far more warp instructions than any generated kernel takes, and few enough to spend in seconds.
 const BUDGET: &str = "50000000";
 
+const TEAM_LIMIT: &str = "OMP_NUM_TEAMS";
+
 /// A compiler or linker that takes longer hangs.
 const CPU_SECONDS: u64 = 60;
 /// How clang and the link stage tell of a child that ran out of those.
@@ -97,21 +99,20 @@ impl<'a> Simulated<'a> {
         let runtime = shlex::try_quote(&runtime).expect("a path holds no NUL");
         let names = Vec::from_iter(sources.iter().map(|source| source.name.clone()));
         let run = run_arguments(build.arch, failure.schedule).join(" ");
+        let teams = failure.schedule.map(|it| format!("{TEAM_LIMIT}={} ", team_limit(it)));
+        let run = format!("{}devicertl {run}", teams.unwrap_or_default());
         // A kernel that fails before this one would end the run.
         let first = if *culprit > 0 { format!(" -- {culprit}") } else { String::new() };
         match build.link {
             Link::Stock => {
                 let flags = [&flags(self.language, *build), &names[1..]].concat().join(" ");
-                format!(
-                    "devicertl {run} --runtime {runtime} --cflags '{flags}' {}{first}",
-                    names[0]
-                )
+                format!("{run} --runtime {runtime} --cflags '{flags}' {}{first}", names[0])
             }
             Link::Cc => {
                 let (arch, words) =
                     (build.arch, [flags(self.language, *build), names].concat().join(" "));
                 format!(
-                    "devicertl cc --runtime {runtime} -- --offload-arch={arch} {words} && devicertl {run} a.out{first}"
+                    "devicertl cc --runtime {runtime} -- --offload-arch={arch} {words} && {run} a.out{first}"
                 )
             }
         }
@@ -126,6 +127,11 @@ fn flags(language: Language, build: Build) -> Vec<String> {
     // one of the functions, whose atomics and reductions can call these libraries.
     let fixed = ["-w", "-fopenmp-offload-mandatory", "-latomic", "-lm"];
     build.level.flags().into_iter().chain(fixed.map(String::from)).collect()
+}
+
+/// Without a limit a launch can fill the GPU, which is slow to simulate, and leaves no thread a second iteration.
+fn team_limit(schedule: Schedule) -> u64 {
+    [1, 2, 3, 12, 12, 12][(schedule.seed % 6) as usize]
 }
 
 fn run_arguments(arch: Arch, schedule: Option<Schedule>) -> Vec<String> {
@@ -207,6 +213,7 @@ impl Tools for Simulated<'_> {
         let mut command = Command::new(&self.tool);
         command.args(run_arguments(*arch, Some(schedule))).args(["--budget", BUDGET]);
         command.arg(program_in(folder.path())).args(["--", &first.to_string()]);
+        command.env(TEAM_LIMIT, team_limit(schedule).to_string());
         self.observer.command(format!("{command:?}"));
         let done = command.output()?;
         let [stdout, stderr] =

@@ -22,6 +22,11 @@ impl Generator {
     pub(super) fn target(&mut self, host: &Scope) -> Kind {
         let mut leaves = vec![Leaf::Target];
         match self.rng.u32(..100) {
+            0..10 if self.is_everyday => {}
+            10..30 if self.is_everyday => leaves.push(Leaf::Teams),
+            _ if self.is_everyday => {
+                leaves.extend(self.directive(|it| it[0] == Leaf::Teams && it.len() > 1))
+            }
             0..25 => {}
             25..26 => leaves.push(Leaf::Simd),
             26..45 => leaves.extend(self.directive(|it| it[0] == Leaf::Parallel)),
@@ -43,8 +48,11 @@ impl Generator {
     fn with_clauses(&mut self, scope: &Scope, leaves: Vec<Leaf>) -> Kind {
         let mut construct = Construct { leaves, ..Construct::default() };
         if construct.leaves.iter().any(|leaf| leaf.has_loop()) {
-            let depth = weighted(&mut self.rng, &[(16, 1), (3, 2), (1, 3)]);
-            let is_wide = construct.has(Leaf::For) || construct.has(Leaf::Loop);
+            let single = if self.is_everyday { 8 } else { 16 };
+            let depth = weighted(&mut self.rng, &[(single, 1), (3, 2), (1, 3)]);
+            let is_wide = construct.has(Leaf::For)
+                || construct.has(Leaf::Loop)
+                || self.is_everyday && construct.has(Leaf::Distribute) && self.chance(50);
             let most = if depth == 1 && is_wide { MAX_ITERATIONS } else { 13 };
             construct.loops =
                 (0..depth).map(|_| any_loop(scope.language, &mut self.rng, most)).collect();
@@ -93,10 +101,24 @@ impl Generator {
             (8, Clause::Private),
             (10, Clause::Firstprivate),
         ];
+        if self.is_everyday {
+            for (percent, clause) in &mut clauses {
+                match clause {
+                    // Teams of two warps are made into two teams.
+                    Clause::ThreadLimit(count) if rng.bool() => {
+                        count.value = one_of(rng, &[50, 64, 128])
+                    }
+                    Clause::ThreadLimit(_) => *percent = 15,
+                    Clause::Private | Clause::Firstprivate | Clause::Nowait => {}
+                    Clause::Schedule(..) => *percent = 15,
+                    _ => *percent = 3,
+                }
+            }
+        }
         for (id, variable) in self.variables.iter().enumerate() {
             let percent = if variable.guard.is_some() { 15 } else { reduction_percent };
             clauses.push((percent, Clause::Reduction(id)));
-            clauses.push((70, Clause::Lastprivate(id)));
+            clauses.push((if self.is_everyday { 35 } else { 70 }, Clause::Lastprivate(id)));
         }
         clauses
     }

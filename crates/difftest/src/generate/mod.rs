@@ -9,7 +9,7 @@ use fastrand::Rng;
 use crate::{
     Language,
     scope::Scope,
-    tree::{Clause, Kernel, Kind, Leaf, Statement, Variable},
+    tree::{Clause, Kernel, Kind, Leaf, Loop, Statement, Variable},
 };
 
 /// The most times that a statement runs, which bounds the time to simulate a kernel.
@@ -18,7 +18,12 @@ const MAX_ITERATIONS: u32 = 600;
 const MAX_TEAM_ITERATIONS: u32 = 24;
 const ATTEMPTS: usize = 200;
 
+/// Every third run of this many seeds gives everyday kernels.
+const SEEDS_IN_A_RUN: u64 = 1000;
+
 struct Generator {
+    /// Whether it prefers loops over teams with few clauses, which the link stage makes fast.
+    is_everyday: bool,
     rng: Rng,
     variables: Vec<Variable>,
     next_id: u32,
@@ -36,8 +41,15 @@ impl Kernel {
             let variables = variable::pool(language, &mut rng);
             let fuel = weighted(&mut rng, &[(3, 1), (6, 2), (5, 3), (2, 4)]);
             let host = Scope::of_host(language, &variables);
-            let mut generator =
-                Generator { rng: rng.fork(), variables, next_id: 0, fuel, has_communicated: false };
+            let is_everyday = seed / SEEDS_IN_A_RUN % 3 == 2;
+            let mut generator = Generator {
+                is_everyday,
+                rng: rng.fork(),
+                variables,
+                next_id: 0,
+                fuel,
+                has_communicated: false,
+            };
             let root = generator.statement(&host, 1, |it| it.target(&host));
             let kernel =
                 root.map(|root| Self { seed, language, variables: generator.variables, root });
@@ -85,6 +97,7 @@ impl Generator {
         let (mut statement, inner, inner_iterations) = (0..ATTEMPTS).find_map(|_| {
             let kind = propose(self);
             let inner = scope.body(&kind, &self.variables)?;
+            (self.is_everyday || bounds_its_launch(&kind)).then_some(())?;
             let statement = Statement { id: 0, kind, body: Vec::new(), then: Vec::new() };
             let trips: u32 = statement.loops().iter().map(|it| it.trips.max(1)).product();
             let starts_team = inner.level == 1 && scope.level == 0;
@@ -125,10 +138,14 @@ impl Generator {
             return Some(block);
         };
         let only = match construct.leaves[..] {
-            [Leaf::Target] if construct.clauses.is_empty() && self.chance(50) => Leaf::Teams,
+            [Leaf::Target]
+                if construct.clauses.is_empty() && (self.is_everyday || self.chance(50)) =>
+            {
+                Leaf::Teams
+            }
             [Leaf::Taskgroup] => Leaf::Task,
             // With nothing around the region, clang makes the kernel SPMD.
-            [.., Leaf::Teams] if self.chance(35) => {
+            [.., Leaf::Teams] if !self.is_everyday && self.chance(35) => {
                 let propose =
                     |it: &mut Self| it.construct(scope, |leaves| leaves == [Leaf::Parallel]);
                 return Some(vec![self.statement(scope, iterations, propose)?]);
@@ -192,6 +209,14 @@ impl Generator {
         }
         effects
     }
+}
+
+/// Whether a clause or a trip count sets the number of teams.
+fn bounds_its_launch(kind: &Kind) -> bool {
+    let Kind::Construct(construct) = kind else { return true };
+    !construct.has(Leaf::Teams)
+        || construct.clauses.iter().any(|clause| matches!(clause, Clause::NumTeams(_)))
+        || construct.has(Leaf::For) && !construct.loops.iter().any(Loop::may_be_empty)
 }
 
 fn communicates(statement: &Statement) -> bool {

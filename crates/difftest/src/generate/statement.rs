@@ -9,6 +9,7 @@ use crate::{
 #[derive(Clone, Copy)]
 enum Sort {
     AnyConstruct,
+    Distribution,
     Region,
     BareRegion,
     Tasks,
@@ -27,6 +28,11 @@ impl Generator {
         use Sort::*;
         let anywhere = [(2, SequentialLoop), (2, If), (1, Routines), (3, Call)];
         let here: &[_] = match (scope.in_every_team, scope.in_every_thread) {
+            (true, false) if self.is_everyday => &[(60, Distribution), (3, BareRegion)],
+            (false, false) if self.is_everyday && scope.level == 0 => {
+                &[(30, Region), (4, BareRegion), (40, Local), (15, SequentialLoop)]
+            }
+            (false, false) if self.is_everyday => &[(2, AnyConstruct), (6, Local)],
             (true, false) => &[(60, AnyConstruct), (12, BareRegion), (3, LoopByNumber)],
             (true, true) => &[(40, AnyConstruct), (15, LoopByNumber), (30, Gather), (2, Broadcast)],
             (false, true) => &[(100, AnyConstruct), (5, LoopByNumber), (4, Gather), (4, Broadcast)],
@@ -43,6 +49,7 @@ impl Generator {
         let rng = &mut self.rng;
         match weighted(rng, &[&anywhere, here].concat()) {
             AnyConstruct => self.construct(scope, |_| true),
+            Distribution => self.construct(scope, |it| it[0] == Leaf::Distribute),
             Region => self.construct(scope, |it| it[0] == Leaf::Parallel),
             BareRegion => self.construct(scope, |it| it == [Leaf::Parallel]),
             Tasks => self.construct(scope, |it| {

@@ -17,8 +17,7 @@ impl Scope {
             && (construct.leaves[0] != Leaf::Teams || self.starts_target)
             && has_loop != construct.loops.is_empty()
             && construct.loops.iter().all(Loop::is_valid)
-            && construct.clauses.iter().all(|it| self.allows(construct, *it, variables))
-            && bounds_its_launch(construct);
+            && construct.clauses.iter().all(|it| self.allows(construct, *it, variables));
         if !is_allowed {
             return None;
         }
@@ -153,11 +152,4 @@ impl Scope {
             _ => state.access == Access::Exclusive,
         }
     }
-}
-
-/// Without `num_teams` or a trip count, a launch fills the GPU, which is slow to simulate.
-fn bounds_its_launch(construct: &Construct) -> bool {
-    !construct.has(Leaf::Teams)
-        || construct.clauses.iter().any(|clause| matches!(clause, Clause::NumTeams(_)))
-        || construct.has(Leaf::For) && !construct.loops.iter().any(Loop::may_be_empty)
 }
