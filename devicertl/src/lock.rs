@@ -15,6 +15,8 @@ pub struct Lock<const MAY_BE_PRIVATE: bool = true>(Atomic64);
 pub type CriticalName = Lock<false>;
 
 const THREAD_BITS: u64 = (1 << 46) - 1;
+/// The last thread of the last of 2²² teams, which no waiter takes for a lane of its own warp.
+const NO_THREAD: u64 = THREAD_BITS;
 const SET_ONCE: u64 = 1 << 52;
 
 fn this_thread() -> u64 {
@@ -35,6 +37,13 @@ impl<const MAY_BE_PRIVATE: bool> Lock<MAY_BE_PRIVATE> {
     pub fn set(&self) {
         // Only lanes in lockstep ask who holds a simple lock.
         self.acquire(if arch::lanes_in_lockstep() { this_thread() } else { 0 });
+    }
+
+    /// As [`Self::set`], where no other lane of the caller's warp holds the lock or waits for it.
+    pub fn set_alone(&self) {
+        arch::opaque_call();
+        self.wait_for_turn(NO_THREAD);
+        atomic::acquire_device();
     }
 
     pub fn test(&self) -> bool {
@@ -91,11 +100,16 @@ impl<const MAY_BE_PRIVATE: bool> Lock<MAY_BE_PRIVATE> {
             BLOCKING.mark_linked();
             self.take_in_lockstep(holder);
         } else {
-            while self.take(holder) != 0 {
-                arch::pause();
-            }
+            self.wait_for_turn(holder);
         }
         atomic::acquire_device();
+    }
+
+    #[inline(always)]
+    fn wait_for_turn(&self, holder: u64) {
+        while self.take(holder) != 0 {
+            arch::pause();
+        }
     }
 
     /// The lanes leave together, so they take all their locks or none: two warps that each kept

@@ -97,7 +97,17 @@ define i32 @__devicertl_read_lane_above(i64 %lanes, i32 %value, i32 %distance) a
   %read = call i32 @__devicertl_read_lane(i64 %lanes, i32 %value, i32 %lane)
   ret i32 %read
 }
-declare i64 @__devicertl_read_lane_above64(i64, i64, i32)
+define i64 @__devicertl_read_lane_above64(i64 %lanes, i64 %value, i32 %distance) alwaysinline {
+  %halves = bitcast i64 %value to <2 x i32>
+  %low = extractelement <2 x i32> %halves, i32 0
+  %high = extractelement <2 x i32> %halves, i32 1
+  %their_low = call i32 @__devicertl_read_lane_above(i64 %lanes, i32 %low, i32 %distance)
+  %their_high = call i32 @__devicertl_read_lane_above(i64 %lanes, i32 %high, i32 %distance)
+  %first = insertelement <2 x i32> poison, i32 %their_low, i32 0
+  %both = insertelement <2 x i32> %first, i32 %their_high, i32 1
+  %read = bitcast <2 x i32> %both to i64
+  ret i64 %read
+}
 ; DPP moves within a row of 16 lanes, as part of an ALU instruction. Its pattern is an immediate.
 define i32 @__devicertl_tree_step32(i64 %lanes, i32 %value, i32 %distance) alwaysinline {
   switch i32 %distance, label %far [ i32 1, label %by1 i32 2, label %by2 i32 4, label %by4 i32 8, label %by8 ]

@@ -17,18 +17,6 @@ define i32 @__devicertl_pick_axis(i32 %axis, i32 %x, i32 %y, i32 %z) alwaysinlin
   %picked = select i1 %is_x, i32 %x, i32 %y_or_z
   ret i32 %picked
 }
-define i64 @__devicertl_read_lane_above64(i64 %lanes, i64 %value, i32 %distance) alwaysinline {
-  %halves = bitcast i64 %value to <2 x i32>
-  %low = extractelement <2 x i32> %halves, i32 0
-  %high = extractelement <2 x i32> %halves, i32 1
-  %their_low = call i32 @__devicertl_read_lane_above(i64 %lanes, i32 %low, i32 %distance)
-  %their_high = call i32 @__devicertl_read_lane_above(i64 %lanes, i32 %high, i32 %distance)
-  %first = insertelement <2 x i32> poison, i32 %their_low, i32 0
-  %both = insertelement <2 x i32> %first, i32 %their_high, i32 1
-  %read = bitcast <2 x i32> %both to i64
-  ret i64 %read
-}
-declare i32 @__devicertl_read_lane_above(i64, i32, i32)
 define void @__devicertl_store_together(ptr %at, i16 %value) alwaysinline {
   store atomic i16 %value, ptr %at unordered, align 2
   ret void

@@ -96,7 +96,16 @@ define i32 @__devicertl_read_lane_above(i64 %lanes, i32 %value, i32 %distance) a
   %read = call i32 @llvm.nvvm.shfl.sync.down.i32(i32 %mask, i32 %value, i32 %distance, i32 31)
   ret i32 %read
 }
-declare i64 @__devicertl_read_lane_above64(i64, i64, i32)
+define i64 @__devicertl_read_lane_above64(i64 %lanes, i64 %value, i32 %distance) alwaysinline {
+  %pair = bitcast i64 %value to double
+  %low = call i32 @llvm.nvvm.d2i.lo(double %pair)
+  %high = call i32 @llvm.nvvm.d2i.hi(double %pair)
+  %their_low = call i32 @__devicertl_read_lane_above(i64 %lanes, i32 %low, i32 %distance)
+  %their_high = call i32 @__devicertl_read_lane_above(i64 %lanes, i32 %high, i32 %distance)
+  %their_pair = call double @llvm.nvvm.lohi.i2d(i32 %their_low, i32 %their_high)
+  %read = bitcast double %their_pair to i64
+  ret i64 %read
+}
 ; Every distance costs the same.
 define i32 @__devicertl_tree_step32(i64 %lanes, i32 %value, i32 %distance) alwaysinline {
   %read = call i32 @__devicertl_read_lane_above(i64 %lanes, i32 %value, i32 %distance)
@@ -112,7 +121,8 @@ define void @__devicertl_sync_lanes(i64 %lanes) alwaysinline {
   ret void
 }
 
-; Barriers. Each kind has a hardware barrier of its own, since threads may wait at two at once.
+; Barriers. The highest number that a kernel uses limits how many of its blocks run at once, so all that
+; wait for the whole block share number 0. Only a part of the block may meanwhile wait at another.
 ; OpenMPOpt deletes a redundant aligned barrier together with the assumptions before it. Hidden in
 ; this function, both last until its second run, when everything is inlined. It drops `noinline`
 ; after its first run because the name starts with `__kmpc`.
@@ -123,7 +133,7 @@ define void @__kmpc_aligned_barrier() convergent noinline nounwind {
 ; Workaround(divergent-guard): after a cross-team reduction only one thread is left to meet this,
 ; which `bar.sync` may not assume.
 define void @__kmpc_guard_barrier() convergent noinline nounwind {
-  call void @llvm.nvvm.barrier.cta.sync.all(i32 3) "llvm.assume"="ompx_aligned_barrier"
+  call void @llvm.nvvm.barrier.cta.sync.all(i32 0) "llvm.assume"="ompx_aligned_barrier"
   ret void
 }
 ; The barrier itself orders all memory in the block, but the program's next fence may reach further.
@@ -132,7 +142,7 @@ define void @__devicertl_see_global_stores() alwaysinline {
   ret void
 }
 define void @__devicertl_block_barrier() alwaysinline {
-  call void @llvm.nvvm.barrier.cta.sync.all(i32 1)
+  call void @llvm.nvvm.barrier.cta.sync.all(i32 0)
   ret void
 }
 ; The hardware counts whole warps.
@@ -141,7 +151,7 @@ define i32 @__devicertl_try_warps_barrier(i32 %threads) alwaysinline {
   %whole = icmp eq i32 %stray, 0
   br i1 %whole, label %wait, label %refuse
 wait:
-  call void @llvm.nvvm.barrier.cta.sync.count(i32 2, i32 %threads)
+  call void @llvm.nvvm.barrier.cta.sync.count(i32 1, i32 %threads)
   ret i32 1
 refuse:
   ret i32 0

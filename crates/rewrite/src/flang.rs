@@ -22,3 +22,10 @@ pub fn is_outlined(function: Function<'_>) -> bool {
 pub fn is_reduction_helper(function: Function<'_>) -> bool {
     function.name().starts_with("_omp_reduction_")
 }
+
+/// The mathematical functions that flang calls and both vendors' libraries have, by C's names for `double`.
+pub const MATH_FUNCTIONS: [&str; 32] = [
+    "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "cos", "cosh", "erf",
+    "erfc", "exp", "exp10", "exp2", "expm1", "hypot", "j0", "j1", "lgamma", "log", "log10",
+    "log1p", "log2", "pow", "sin", "sinh", "tan", "tanh", "tgamma", "y0", "y1",
+];

@@ -29,12 +29,15 @@ pub enum Phase {
     Outlined,
     /// The code is as clang emitted it, unless another command compiled and optimized it.
     AsCompiled,
+    /// Unless it was compiled at `-O0`, a kernel's sequential part is one function, as is each region,
+    /// and only the variables whose address is needed are in memory.
+    Promoted,
     /// The code is as it would be in an object, at its own level of optimization.
     Optimized,
 }
 
 impl Phase {
-    pub const ALL: [Self; 3] = [Self::Outlined, Self::AsCompiled, Self::Optimized];
+    pub const ALL: [Self; 4] = [Self::Outlined, Self::AsCompiled, Self::Promoted, Self::Optimized];
 }
 
 /// What a program is being linked for, and with.

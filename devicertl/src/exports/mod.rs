@@ -24,6 +24,7 @@ pub mod affinity;
 pub mod allocator;
 pub mod complex;
 pub mod cxx;
+pub mod direct;
 pub mod flang;
 pub mod fortify;
 pub mod fortran;

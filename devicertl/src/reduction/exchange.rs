@@ -86,7 +86,8 @@ fn team_lanes() -> u64 {
 /// The whole team calls this, and a `T` fits in a `u64`.
 #[inline(always)]
 unsafe fn warps_to_lanes<T: Copy>(mut value: T) -> T {
-    let (team, thread) = (team::outermost(), arch::thread_id());
+    let team = if team::outermost() == Team::Partial { Team::Partial } else { Team::WholeBlock };
+    let thread = arch::thread_id();
     let slots: *mut u64 =
         if mode::has_few_warps() { FEW_SLOTS.address().cast() } else { ALL_SLOTS.address().cast() };
     let slot = |warp: u32| slots.wrapping_add(warp as usize).cast::<T>();

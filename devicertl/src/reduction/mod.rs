@@ -63,9 +63,16 @@ const UNROLLED_BYTES: u64 = 64;
 #[inline(always)]
 pub unsafe fn within_team(list: ReduceList, bytes: u64, shuffle: ShuffleAndReduce) -> bool {
     let team = Team::current();
-    if !team.may_have_peers() {
-        return true;
-    }
+    // SAFETY: the caller's promise.
+    !team.may_have_peers() || unsafe { among(team, list, bytes, shuffle) }
+}
+
+/// As [`within_team`], for the threads of `team`.
+///
+/// # Safety
+/// As there. `team` is the outermost region's, or the whole block outside any region.
+#[inline(always)]
+pub unsafe fn among(team: Team, list: ReduceList, bytes: u64, shuffle: ShuffleAndReduce) -> bool {
     let threads = team.size();
     let mut warps = arch::warps_for(threads);
     let mut values = team::members_in_my_warp(threads);

@@ -5,6 +5,9 @@
 
 use super::counter::{Counter, Variable};
 
+/// Unlike a team's own size this is a constant, so a guard against it folds where the bounds do.
+const LARGEST_TEAM: u32 = crate::arch::MAX_BLOCK_SIZE as u32;
+
 /// One of the threads or teams that share a loop.
 #[derive(Clone, Copy, Debug)]
 pub struct Worker {
@@ -130,7 +133,7 @@ impl<C: Counter> Share<C> {
     #[inline(always)]
     pub fn one_by_one(space: &Space<C>, worker: Worker) -> Self {
         let (number, count) = (C::from(worker.number), C::from(worker.count));
-        let (start, stride) = if count <= space.headroom {
+        let (start, stride) = if C::from(LARGEST_TEAM) <= space.headroom {
             (number, count)
         } else if worker.number == 0 {
             (C::ZERO, C::ONE)

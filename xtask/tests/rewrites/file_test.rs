@@ -121,7 +121,7 @@ impl FileTest {
         static LLVM_FLAGS: Mutex<()> = Mutex::new(());
         let _held = LLVM_FLAGS.lock();
         let machine = llvm::Machine::new(self.arch.family.triple(), self.arch.name, "", Level::O3)?;
-        Ok(driver::link::prepare_for(phase, module, &machine, Level::O3, false)?)
+        Ok(driver::link::prepare_for(phase, module, &machine, Level::O3, &[])?)
     }
 
     fn ir(&self) -> Result<Vec<u8>, Failed> {

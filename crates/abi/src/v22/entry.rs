@@ -17,6 +17,7 @@ pub const HARDWARE_NUM_THREADS: &str = "__kmpc_get_hardware_num_threads_in_block
 pub const ORDERED: &str = "__kmpc_ordered";
 pub const CRITICAL: &str = "__kmpc_critical";
 pub const END_CRITICAL: &str = "__kmpc_end_critical";
+pub const FLUSH: &str = "__kmpc_flush";
 pub const BARRIER: &str = "__kmpc_barrier";
 pub const ALIGNED_BARRIER: &str = "__kmpc_barrier_simple_spmd";
 pub const FOR_STATIC_FINI: &str = "__kmpc_for_static_fini";
@@ -25,6 +26,7 @@ pub const REDUCTION_BUFFER: &str = "__kmpc_reduction_get_fixed_buffer";
 pub const SHUFFLE_32: &str = "__kmpc_shuffle_int32";
 pub const SHUFFLE_64: &str = "__kmpc_shuffle_int64";
 pub const ACTIVE_LANES: &str = "__kmpc_warp_active_thread_mask";
+pub const SYNC_LANES: &str = "__kmpc_syncwarp";
 /// What a use of a `threadprivate` variable calls. No device runtime has it.
 pub const THREADPRIVATE: &str = "__kmpc_threadprivate_cached";
 /// What `allocate` calls, without and with an alignment.
@@ -39,6 +41,22 @@ pub const ADD_FLOAT: &str = "__devicertl_add_float";
 pub const SEQUENTIAL_TEAM: &str = "__devicertl_sequential_team";
 /// Ours: a weak 32-bit constant. If it is 1, every 32-bit static loop is guarded against overflow.
 pub const GUARDS_LOOPS: &str = "__devicertl_guards_loops";
+
+/// Ours, for a team that is a whole block. These read no team state.
+pub mod direct {
+    /// How all their names start.
+    pub const PREFIX: &str = "__devicertl_direct_";
+    pub const BARRIER: &str = "__devicertl_direct_barrier";
+    /// A barrier that need order only shared memory.
+    pub const SLOT_BARRIER: &str = "__devicertl_direct_slot_barrier";
+    pub const WARP_BARRIER: &str = "__devicertl_direct_warp_barrier";
+    /// The start of a `critical` construct, for one lane of a warp at a time.
+    pub const CRITICAL: &str = "__devicertl_direct_critical";
+    /// A step of a reduction in a full warp, for 32 and for 64 bits.
+    pub const TREE_STEP: [&str; 2] = ["__devicertl_direct_step32", "__devicertl_direct_step64"];
+    /// The value of the lane that is so much higher, for 32 and for 64 bits.
+    pub const LANE_ABOVE: [&str; 2] = ["__devicertl_direct_above32", "__devicertl_direct_above64"];
+}
 
 /// What [`Parallel::num_threads`] is without a `num_threads` clause.
 pub const DEFAULT_NUM_THREADS: i64 = -1;
@@ -120,6 +138,9 @@ calls! {
         shuffle_and_reduce,
         copy_between_warps,
     }
+
+    /// Ours: as [`ParallelReduce`], among all the threads of a block outside any region.
+    BlockReduce = ["__devicertl_reduce_block"] { bytes, list, shuffle_and_reduce }
 
     /// As [`ParallelReduce`], among teams, through the slots of a buffer.
     TeamsReduce = ["__kmpc_nvptx_teams_reduce_nowait_v2"] {

@@ -8,6 +8,7 @@ pub mod environment;
 pub mod fortran;
 pub mod heap;
 pub mod kernel_name;
+pub mod launch;
 pub mod offload;
 pub mod schedule;
 pub mod task;

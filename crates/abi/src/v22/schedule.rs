@@ -27,6 +27,11 @@ impl Schedule {
         self.0 % 32
     }
 
+    /// Without `monotonic` and `nonmonotonic`.
+    pub fn without_modifiers(self) -> Self {
+        Self(self.0 & !(3 << 29))
+    }
+
     pub fn is_distribute(self) -> bool {
         matches!(self.kind(), 27 | 28)
     }

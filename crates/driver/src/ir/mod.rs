@@ -9,6 +9,7 @@ pub mod fortran;
 pub mod integers;
 pub mod lower;
 pub mod pipeline;
+pub mod promote;
 mod shield;
 pub mod symbols;
 pub mod workarounds;

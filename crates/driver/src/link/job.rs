@@ -12,7 +12,9 @@ use rewrite::{Remark, Target, flang};
 use serde::{Deserialize, Serialize};
 use targets::Family;
 
-use super::{Emit, Link, LinkError, resolve::Program, rewrites::rewrite_program, vendor_math};
+use super::{
+    Emit, Link, LinkError, launches, resolve::Program, rewrites::rewrite_program, vendor_math,
+};
 use crate::{
     Result,
     error::{Undefined, readable},
@@ -81,6 +83,7 @@ impl Job for LinkJob {
         llvm::set_flags(&["-amdgpu-enable-lower-module-lds=false"])?;
         pipeline.run(&context, &mut program.module, &machine, family)?;
         llvm::set_flags(&["-amdgpu-enable-lower-module-lds=true"])?;
+        program.module.edit(rewrite::release_long_chains);
         self.check_defined(&program, users, fortran)?;
         self.check_lanes(&program.module)?;
         let module = &mut program.module;
@@ -148,7 +151,9 @@ impl LinkJob {
         let warp_size = self.warp_size(&program.module);
         let target = Target { arch: link.arch, warp_size, entry_points: program.spare_symbols() };
         let machine = self.machine(&program.module, settings)?;
-        outcome.rewrites = rewrite_program(&mut program.module, &target, &machine, settings)?;
+        outcome.rewrites =
+            rewrite_program(&mut program.module, &target, &machine, settings, &link.llvm_args)?;
+        launches::pass_on(rewrite::launch::requests(program.module.ir()))?;
         vendor_math::link(context, &mut program.module, link.arch, &machine)?;
         if let Some(bytes) = self.heap_bytes {
             program.add_text("the heap", &heap::module(link.arch.family, bytes))?;

@@ -7,20 +7,32 @@ use rewrite::{Phase, Remark, Target, Verdict};
 use super::LinkError;
 use crate::{
     Result,
-    ir::{DEFERRED, fortran},
+    ir::{DEFERRED, fortran, promote},
     stage,
 };
+
+/// The flags that turn off, and on again, what has its turn in LTO. OpenMPOpt would fold what the
+/// rewrites go by, and the vectorizers would take their time twice.
+const LEFT_TO_LTO: [(&str, &str); 4] = [
+    ("-openmp-opt-disable=true", "-openmp-opt-disable=false"),
+    ("-vectorize-slp=false", "-vectorize-slp=true"),
+    ("-vectorize-loops=false", "-vectorize-loops=true"),
+    ("-interleave-loops=false", "-interleave-loops=true"),
+];
 
 pub(super) fn rewrite_program(
     module: &mut Module<'_>,
     target: &Target,
     machine: &Machine,
     settings: &Settings,
+    llvm_args: &[String],
 ) -> Result<Vec<Remark>> {
     let mut remarks = Vec::new();
     let pipeline = stage::pipeline(settings, Stage::Link);
+    let mut flags: Vec<&str> = pipeline.flags();
+    flags.extend(settings.link.stage.llvm_args.iter().chain(llvm_args).map(String::as_str));
     for phase in Phase::ALL {
-        prepare_for(phase, module, machine, pipeline.level, pipeline.openmp_opt)?;
+        prepare_for(phase, module, machine, pipeline.level, &flags)?;
         let of_phase = rewrite::ALL.iter().filter(|rewrite| rewrite.phase == phase);
         for rewrite in of_phase.filter(|rewrite| settings.link.rewrites.is_on(rewrite.name)) {
             remarks.extend(rewrite.apply(module, target)?);
@@ -34,28 +46,29 @@ pub(super) fn rewrite_program(
     Ok(remarks)
 }
 
-/// Takes the code from the phase before to `phase`. It sets LLVM's flags, and leaves OpenMPOpt on or
-/// off as `openmp_opt` says.
+/// Takes the code from the phase before to `phase`. It sets LLVM's flags, and leaves them as
+/// `flags` has them.
 pub fn prepare_for(
     phase: Phase,
     module: &mut Module<'_>,
     machine: &Machine,
     level: Level,
-    openmp_opt: bool,
+    flags: &[&str],
 ) -> Result<()> {
     match phase {
         Phase::Outlined => Ok(()),
         Phase::AsCompiled => Ok(fortran::inline_constructs(module, machine)?),
-        Phase::Optimized => optimize_deferred(module, machine, level, openmp_opt),
+        Phase::Promoted => Ok(promote::constructs(module, machine)?),
+        Phase::Optimized => optimize_deferred(module, machine, level, flags),
     }
 }
 
 /// Runs clang's own pipeline for an object, if any of the code is still without it.
-fn optimize_deferred(
+fn optimize_deferred<'f>(
     module: &mut Module<'_>,
     machine: &Machine,
     level: Level,
-    openmp_opt: bool,
+    flags: &[&'f str],
 ) -> Result<()> {
     let is_deferred = module.edit(|ir| {
         let mut functions = ir.functions();
@@ -64,10 +77,12 @@ fn optimize_deferred(
         !functions.is_empty()
     });
     if is_deferred {
-        // OpenMPOpt would fold what the rewrites go by, and has its turn in LTO.
-        llvm::set_flags(&["-openmp-opt-disable=true"])?;
+        llvm::set_flags(&LEFT_TO_LTO.map(|(off, _)| off))?;
         machine.run_passes(module, &format!("lto-pre-link<{level:?}>"))?;
-        llvm::set_flags(&[format!("-openmp-opt-disable={}", !openmp_opt)])?;
+        let name = |flag: &'f str| flag.trim_start_matches('-').split('=').next();
+        let mut chosen = flags.to_vec();
+        chosen.retain(|flag| LEFT_TO_LTO.iter().any(|(off, _)| name(off) == name(flag)));
+        llvm::set_flags(&[&LEFT_TO_LTO.map(|(_, on)| on)[..], &chosen].concat())?;
     }
     Ok(())
 }

@@ -93,6 +93,16 @@ impl Function<'_> {
     }
 }
 
+impl Value<'_> {
+    /// Whether this is a call that [`Editor::mark`] has given `key`.
+    pub fn has_mark(self, key: &str) -> bool {
+        let (index, start, length) = (Slot::Whole.index(), key.as_ptr().cast(), key.len() as u32);
+        // SAFETY: it is a call, and the key comes with its length.
+        self.is(Opcode::Call)
+            && unsafe { !LLVMGetCallSiteStringAttribute(self.0, index, start, length).is_null() }
+    }
+}
+
 impl Function<'_> {
     /// Whether it was compiled to take subnormal 32-bit floats for zero.
     pub fn flushes_floats(self) -> bool {
@@ -120,6 +130,14 @@ impl<'m> Editor<'m> {
         self.attach(on, slot, unsafe {
             LLVMCreateTypeAttribute(self.context(), kind_of(name), ty.0)
         });
+    }
+
+    /// Gives a call a string attribute, which means nothing to LLVM.
+    pub fn mark(self, call: Value<'m>, key: &str) {
+        let (start, length) = (key.as_ptr().cast(), key.len() as u32);
+        // SAFETY: the key comes with its length, and the value is empty.
+        let mark = unsafe { LLVMCreateStringAttribute(self.context(), start, length, start, 0) };
+        self.attach(call, Slot::Whole, mark);
     }
 
     fn attach(self, on: Value<'m>, slot: Slot, attribute: LLVMAttributeRef) {

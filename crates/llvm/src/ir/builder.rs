@@ -190,6 +190,14 @@ impl<'m> Builder<'m> {
         })
     }
 
+    /// As [`Self::element`], where the address may lie outside the array.
+    pub fn any_element(&self, ty: Type<'m>, array: Value<'m>, index: Value<'m>) -> Value<'m> {
+        assert!(index.ty().bits().is_some(), "an index is an integer");
+        let (builder, array, mut index) = (self.positioned(), address(array), index.usable());
+        // SAFETY: there is a pointer, one integer index and a type with a size.
+        Value::new(unsafe { LLVMBuildGEP2(builder, ty.sized(), array, &mut index, 1, UNNAMED) })
+    }
+
     pub fn alloca(&self, ty: Type<'m>) -> Value<'m> {
         // SAFETY: the type has a size.
         Value::new(unsafe { LLVMBuildAlloca(self.positioned(), ty.sized(), UNNAMED) })
@@ -228,6 +236,37 @@ impl<'m> Builder<'m> {
                 scope,
             )
         };
+    }
+
+    /// A relaxed load that is atomic among the threads of `scope`.
+    pub fn atomic_load(&self, ty: Type<'m>, from: Value<'m>, scope: &str) -> Value<'m> {
+        let load = self.load(ty, from);
+        // SAFETY: it is a load, and the scope is one that LLVM gave.
+        unsafe {
+            LLVMSetOrdering(load.0, LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic);
+            LLVMSetAtomicSyncScopeID(load.0, self.editor.scope_id(scope));
+        }
+        load
+    }
+
+    /// Likewise stores the integer `new` if it finds `expected`, and returns what it found.
+    pub fn compare_and_swap(
+        &self,
+        at: Value<'m>,
+        [expected, new]: [Value<'m>; 2],
+        scope: &str,
+    ) -> Value<'m> {
+        assert!(new.ty().bits().is_some() && new.ty() == expected.ty(), "both are like integers");
+        let (builder, scope) = (self.positioned(), self.editor.scope_id(scope));
+        let (at, expected, new) = (address(at), expected.usable(), new.usable());
+        let relaxed = LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic;
+        // SAFETY: there is a pointer and two integers of one type, and the result is a pair.
+        Value::new(unsafe {
+            let pair = LLVMBuildAtomicCmpXchgSyncScope(
+                builder, at, expected, new, relaxed, relaxed, scope,
+            );
+            LLVMBuildExtractValue(builder, pair, 0, UNNAMED)
+        })
     }
 
     /// Calls the function or intrinsic `name`, declaring it if need be.

@@ -1,6 +1,6 @@
 //! Which blocks can run more than once in a call of their function.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use llvm::ir::{Block, Function};
 use petgraph::algo::kosaraju_scc;
@@ -28,4 +28,15 @@ impl<'m> Loops<'m> {
     pub fn around(&self, block: Block<'m>) -> Option<&[Block<'m>]> {
         self.containing.get(&block).map(|&index| self.loops[index].as_slice())
     }
+}
+
+/// The blocks of the loop that goes back from `latch` to `header`, which dominates it.
+pub fn natural_loop<'m>(header: Block<'m>, latch: Block<'m>) -> HashSet<Block<'m>> {
+    let (mut blocks, mut pending) = (HashSet::from([header]), vec![latch]);
+    while let Some(block) = pending.pop() {
+        if blocks.insert(block) {
+            pending.extend(block.predecessors());
+        }
+    }
+    blocks
 }

@@ -10,5 +10,5 @@ mod pointer_uses;
 pub use call_graph::CallGraph;
 pub use dominators::Dominators;
 pub use locals::{forwarded, without_resizing};
-pub use loops::Loops;
+pub use loops::{Loops, natural_loop};
 pub use pointer_uses::{Action, Exclusion, PointerUses, Use, is_local_variable};

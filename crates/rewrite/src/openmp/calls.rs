@@ -5,13 +5,7 @@ use std::ops::Deref;
 use abi::entry;
 use llvm::ir::{Function, Ir, Value};
 
-use crate::{
-    analysis::CallGraph,
-    remark::{Reason, demangle, require},
-};
-
-/// Entry points that do the same inside and outside a parallel region.
-const INDIFFERENT: [&str; 3] = ["omp_get_team_num", "omp_get_num_teams", entry::GLOBAL_THREAD_NUM];
+use crate::remark::demangle;
 
 /// A call of an entry point, which dereferences to its named arguments.
 #[derive(Clone, Copy)]
@@ -58,6 +52,7 @@ pub type ForLoop<'m> = Site<'m, entry::ForLoop<Value<'m>>>;
 pub type DistributeLoop<'m> = Site<'m, entry::DistributeLoop<Value<'m>>>;
 pub type DistributeForLoop<'m> = Site<'m, entry::DistributeForLoop<Value<'m>>>;
 pub type ParallelReduce<'m> = Site<'m, entry::ParallelReduce<Value<'m>>>;
+pub type BlockReduce<'m> = Site<'m, entry::BlockReduce<Value<'m>>>;
 pub type TeamsReduce<'m> = Site<'m, entry::TeamsReduce<Value<'m>>>;
 pub type Copyprivate<'m> = Site<'m, entry::Copyprivate<Value<'m>>>;
 pub type AllocShared<'m> = Site<'m, entry::AllocShared<Value<'m>>>;
@@ -65,30 +60,6 @@ pub type AllocShared<'m> = Site<'m, entry::AllocShared<Value<'m>>>;
 /// The calls in `function` of the function `name`.
 pub fn calls_in<'m>(function: Function<'m>, name: &str) -> Vec<Value<'m>> {
     function.instructions().into_iter().filter(|it| it.is_call_to(name)).collect()
-}
-
-/// Checks that `function` calls only the entry points in `allowed`, and code that calls none.
-/// A name that ends in `_` stands for all that start with it. A reason starts with `subject`.
-pub fn require_only_calls<'m>(
-    graph: &CallGraph<'m>,
-    (subject, function): (&str, Function<'m>),
-    allowed: &[&str],
-) -> Result<(), Reason> {
-    let is_match = |it: &str, name: &str| name == it || it.ends_with('_') && name.starts_with(it);
-    for caller in graph.reachable_from(function) {
-        let unknown = format!("{subject} has a call through a pointer, or inline assembly");
-        require(!graph.has_unknown_call(caller), unknown)?;
-        for callee in graph.callees(caller).into_iter().filter(|it| it.is_declaration()) {
-            let name = callee.name();
-            let is_allowed = callee.is_reserved()
-                || INDIFFERENT.contains(&name.as_str())
-                || caller == function && allowed.iter().any(|it| is_match(it, &name));
-            if !is_allowed {
-                return Err(format!("{subject} {}", describe(&name)).into());
-            }
-        }
-    }
-    Ok(())
 }
 
 /// What a call of the function `name` is in the source, as in "has a `critical` construct".

@@ -8,16 +8,27 @@ use abi::{
 };
 use llvm::ir::{Editor, Function, Ir, TypeKind, Value};
 
-use super::calls::{Parallel, TargetInit};
-use crate::remark::{Reason, require};
+use super::{
+    calls::{Parallel, TargetInit},
+    numbers::GridSize,
+    reach::Reach,
+};
+use crate::{
+    pass::Target,
+    remark::{Reason, require},
+};
 
 const LARGEST_TEAM: i64 = 1024;
 /// Unreachable functions can call each other in a circle.
 const MAX_NESTING: usize = 64;
 const CONFIGURATION: usize = offset_of!(environment::KernelEnvironment, configuration);
 
-/// The attribute of a region whose outer loop is still there, but makes one pass.
-pub const RUNS_ONCE: &str = "devicertl-runs-once";
+/// The attribute of a kernel whose sequential part a rewrite has made fit for every thread to run.
+pub const REPLICATED: &str = "devicertl-replicated";
+/// The attribute of a kernel whose loops step by the number of threads in the launch.
+pub const STRIDES_OVER_GRID: &str = "devicertl-strides-over-grid";
+/// The mark of a `distribute` loop of which the program cannot tell how it is shared out.
+pub const FREE_SCHEDULE: &str = "devicertl-free-schedule";
 /// The reason for whatever needs the optimizer to have inlined a construct into its kernel.
 pub const NOT_IN_KERNEL: &str = "it is compiled at -O0, or is in a function that its kernel calls";
 
@@ -38,11 +49,16 @@ impl<'m> KernelEnvironment<'m> {
 
     /// The environment of the kernel that `function` was outlined from, at any remove.
     pub fn around(ir: Ir<'m>, function: Function<'m>) -> Option<Self> {
+        Self::of(ir, Self::kernel_around(ir, function)?)
+    }
+
+    /// The function in which that kernel starts.
+    pub fn kernel_around(ir: Ir<'m>, function: Function<'m>) -> Option<Function<'m>> {
         let parent = |it: &Function<'m>| {
             it.only_user().filter(|user| user.is_instruction()).map(Value::function)
         };
         let mut outer = std::iter::successors(Some(function), parent).take(MAX_NESTING);
-        outer.find_map(|function| Self::of(ir, function))
+        outer.find(|&function| Self::of(ir, function).is_some())
     }
 
     fn configuration(self) -> Option<Value<'m>> {
@@ -70,6 +86,42 @@ impl<'m> KernelEnvironment<'m> {
     pub fn max_threads(self) -> u32 {
         let limit = self.setting(offset_of!(Configuration, max_threads));
         limit.filter(|limit| (1..LARGEST_TEAM).contains(limit)).unwrap_or(LARGEST_TEAM) as u32
+    }
+
+    /// Whether it has a `teams` construct with no `num_teams` clause.
+    pub fn chooses_teams(self) -> bool {
+        self.setting(offset_of!(Configuration, max_teams)) == Some(0)
+    }
+
+    /// With no clause, libomptarget starts no team that would lack an iteration of the kernel's loop.
+    pub fn grid_size(self, is_signed: bool) -> GridSize {
+        match self.setting(offset_of!(Configuration, max_teams)) {
+            Some(0) if !is_signed => GridSize::Below32Bits,
+            Some(0..=0x10_0000) => GridSize::Below31Bits,
+            _ => GridSize::Any,
+        }
+    }
+
+    /// Has every thread run the kernel from its start. With `GENERIC_SPMD`, libomptarget starts a team
+    /// for each iteration of its loop, and with `SPMD` a thread.
+    pub fn make_spmd(self, editor: Editor<'m>, mode: ExecutionMode) {
+        self.set(editor, offset_of!(Configuration, execution_mode), mode.0.into());
+        self.set(editor, offset_of!(Configuration, needs_worker_loop), 0);
+    }
+
+    /// Has libomptarget start teams of this size, unless a clause asks for smaller ones.
+    pub fn set_team_size(self, editor: Editor<'m>, kernel: Function<'m>, threads: u32) {
+        self.set(editor, offset_of!(Configuration, min_threads), threads.into());
+        self.set(editor, offset_of!(Configuration, max_threads), threads.into());
+        let bounds = [
+            ("amdgpu-flat-work-group-size", format!("1,{threads}")),
+            ("nvvm.maxntid", threads.to_string()),
+            ("omp_target_thread_limit", threads.to_string()),
+        ];
+        for (key, value) in bounds.iter().filter(|(key, _)| kernel.string_attribute(key).is_some())
+        {
+            editor.set_string_attribute(kernel, key, value);
+        }
     }
 
     /// Spares libomptarget the allocation of a cross-team buffer at every launch.
@@ -114,13 +166,46 @@ pub fn whole_team_call<'m>(
     ir: Ir<'m>,
     region: Function<'m>,
 ) -> Result<(Parallel<'m>, KernelEnvironment<'m>), Reason> {
-    let parallel = region.only_user().and_then(Parallel::of).filter(|_| region.is_local());
+    let parallel = region.users().into_iter().find_map(Parallel::of).filter(|_| region.is_local());
     let parallel =
         parallel.ok_or("it is not directly in a `parallel` construct that starts its kernel")?;
     let environment = KernelEnvironment::of(ir, parallel.call.function()).ok_or(NOT_IN_KERNEL)?;
     require(parallel.if_clause.as_int() == Some(1), "the region has an `if` clause")?;
     let is_default = parallel.num_threads.as_int() == Some(DEFAULT_NUM_THREADS);
     require(is_default, "the region has a num_threads clause")?;
-    require(environment.mode() == ExecutionMode::SPMD, "the kernel has a sequential part")?;
+    let kernel = parallel.call.function();
+    require(runs_on_all_threads(environment, kernel), "the kernel has a sequential part")?;
+    require(region.only_user().is_some(), "the region is started in more than one place")?;
+    let sets_size = |call: &Value<'m>| match call.callee() {
+        Some(callee) => callee.name().starts_with("omp_set_"),
+        None => true,
+    };
+    let may_set_size = Reach::of("the kernel", kernel).calls.iter().any(sets_size);
+    require(!may_set_size, "the code around the region may change its number of threads")?;
     Ok((parallel, environment))
+}
+
+/// Whether every thread runs the kernel's own code as it stands. In one that the compiler has made SPMD,
+/// parts of it are guarded.
+pub fn runs_on_all_threads<'m>(environment: KernelEnvironment<'m>, kernel: Function<'m>) -> bool {
+    environment.mode() == ExecutionMode::SPMD || kernel.string_attribute(REPLICATED).is_some()
+}
+
+/// Each kernel that has its start in its own code, with that call and its environment.
+pub fn kernels(ir: Ir<'_>) -> Vec<(Function<'_>, TargetInit<'_>, KernelEnvironment<'_>)> {
+    let kernels = ir.definitions().into_iter().filter(|it| it.is_kernel());
+    let start = |it| Some((it, TargetInit::only_in(it)?, KernelEnvironment::of(ir, it)?));
+    kernels.filter_map(start).collect()
+}
+
+/// Checks that the program cannot tell how many teams and threads the kernel has, and returns its code.
+pub fn require_blind<'m>(
+    target: &Target,
+    kernel: Function<'m>,
+    environment: KernelEnvironment<'m>,
+) -> Result<Reach<'m>, Reason> {
+    require(environment.chooses_teams(), "it has a num_teams clause")?;
+    let reach = Reach::with_regions("it", kernel);
+    reach.require_blind(target)?;
+    Ok(reach)
 }

@@ -10,7 +10,11 @@ use llvm::ir::{Builder, Editor, Function, Opcode, Value};
 
 use crate::{
     analysis::CallGraph,
-    openmp::calls::{DistributeForLoop, DistributeLoop, ForLoop},
+    openmp::{
+        calls::{DistributeForLoop, DistributeLoop, ForLoop},
+        kernel::{KernelEnvironment, STRIDES_OVER_GRID},
+        numbers::{GridSize, Number, Worker},
+    },
     pass::{Pass, Phase, Rewrite},
     remark::{Reason, require},
 };
@@ -23,10 +27,10 @@ pub const REWRITE: Rewrite = Rewrite {
     run,
 };
 
-/// The routines that give a worker its number, and the number of workers.
-type Level = [&'static str; 2];
-const TEAMS: Level = ["omp_get_team_num", "omp_get_num_teams"];
-const THREADS: Level = ["omp_get_thread_num", "omp_get_num_threads"];
+/// What gives a worker its number, and the number of workers.
+type Level = [Number; 2];
+const TEAMS: Level = [Number::Team, Number::Teams];
+const THREADS: Level = [Number::Thread, Number::Threads];
 
 struct Loop<'m> {
     call: Value<'m>,
@@ -83,7 +87,7 @@ fn write_out<'m>(ir: Editor<'m>, each: &Loop<'m>, body: Function<'m>, is_ordered
     let after = each.call.block();
     // Built beside the call, so that they have its source location, and then moved.
     let mut builder = ir.before(each.call);
-    let (number, count) = place_among(ir, &ir.before(before.terminator()), each.levels, trips);
+    let Worker { number, count } = place_among(ir, &ir.before(before.terminator()), each);
     let (first, stride) =
         if is_ordered { (counter.zero(), counter.constant(1)) } else { (number, count) };
     ir.redirect(before, after, head);
@@ -110,26 +114,47 @@ fn write_out<'m>(ir: Editor<'m>, each: &Loop<'m>, body: Function<'m>, is_ordered
         let is_own = builder.equal(builder.binary(Opcode::URem, index, count), number);
         ir.before(ir.if_then(is_own, call).1.terminator()).take(call);
     }
+    let kernel = KernelEnvironment::kernel_around(*ir, function);
+    if let Some(kernel) = kernel.filter(|_| each.levels == [TEAMS, THREADS]) {
+        ir.set_string_attribute(kernel, STRIDES_OVER_GRID, "");
+    }
+    let arguments = each.call.arguments();
     ir.erase(each.call);
+    // flang asks for the team's size only to pass it on.
+    let is_unused = |it: &Value<'m>| it.is_instruction() && it.users().is_empty();
+    for mut argument in arguments {
+        if is_unused(&argument) && argument.is(Opcode::ZExt) {
+            let narrow = argument.operand(0);
+            ir.erase(argument);
+            argument = narrow;
+        }
+        if is_unused(&argument) && Number::asked(argument).is_some() {
+            ir.erase(argument);
+        }
+    }
 }
 
-/// The caller's number and the number of workers, each at most the largest that `trips` could be.
-fn place_among<'m>(
-    ir: Editor<'m>,
-    builder: &Builder<'m>,
-    levels: &[Level],
-    trips: Value<'m>,
-) -> (Value<'m>, Value<'m>) {
-    let wide = ir.int(64);
-    let (mut number, mut count) = (wide.zero(), wide.constant(1));
-    for level in levels {
-        let [own, all] =
-            level.map(|name| builder.resize(builder.call(name, ir.int(32), &[]), wide));
-        number = builder.no_wrap(Opcode::Add, builder.no_wrap(Opcode::Mul, number, all), own);
-        count = builder.no_wrap(Opcode::Mul, count, all);
-    }
-    let largest = builder.resize(trips.ty().constant(u64::MAX), wide);
-    let narrow =
-        |it| builder.resize(builder.call("llvm.umin.i64", wide, &[it, largest]), trips.ty());
-    (narrow(number), narrow(count))
+/// The caller's place among those that share the loop, in the type of its counter.
+fn place_among<'m>(ir: Editor<'m>, builder: &Builder<'m>, each: &Loop<'m>) -> Worker<'m> {
+    let counter = each.common[3].ty();
+    let worker = |level: &Level| Worker {
+        number: level[0].ask(ir, builder),
+        count: level[1].ask(ir, builder),
+    };
+    let [teams, threads] = each.levels else {
+        return worker(&each.levels[0]).resized(builder, counter);
+    };
+    let environment = KernelEnvironment::around(*ir, each.call.function());
+    let size = environment.map_or(GridSize::Any, |it| it.grid_size(is_of_one_loop(each.common[3])));
+    worker(teams).nested(builder, worker(threads), counter, ir.int(64), size)
+}
+
+/// Whether `trips` is `upper < lower ? 0 : (upper - lower) / step + 1`, which is at most 2³¹ for default
+/// integers. That of collapsed loops is a product.
+fn is_of_one_loop(trips: Value<'_>) -> bool {
+    let steps = [(Opcode::Select, 2), (Opcode::Add, 0), (Opcode::UDiv, 0)];
+    let mut operands = steps.into_iter();
+    let distance =
+        operands.try_fold(trips, |it, (opcode, index)| it.is(opcode).then(|| it.operand(index)));
+    distance.is_some_and(|it| it.is(Opcode::Sub))
 }

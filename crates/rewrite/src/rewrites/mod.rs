@@ -1,9 +1,11 @@
 //! A file for each rewrite. Its opening comment is its section of `docs/rewrites.md`.
 
 mod allocated_locals;
+mod array_bases;
 mod array_reductions;
 mod atomic_alignment;
 mod atomic_reductions;
+mod bare_kernels;
 mod complex_atomics;
 mod copyprivate_objects;
 mod copyprivate_sizes;
@@ -18,7 +20,9 @@ mod fortran_loops;
 mod guarded_copies;
 mod indirect_calls;
 mod lock_turns;
+mod long_chains;
 mod loop_limits;
+mod narrow_divisions;
 mod opaque_shared;
 mod pointer_captures;
 mod private_locals;
@@ -30,15 +34,21 @@ mod repeated_reductions;
 mod sequential_teams;
 mod shared_locals;
 mod single_pass_distribute;
+mod spmd_teams;
 mod static_guards;
 mod stray_locations;
+mod team_sizes;
 mod team_variables;
 mod teams_loops;
+mod thread_teams;
 mod unmapped_lastprivate;
 mod unrolled_reductions;
 mod vendor_math;
+mod warp_reductions;
+mod warp_teams;
 mod wrapping_indices;
 
+pub use self::long_chains::release_long_chains;
 use crate::pass::Rewrite;
 
 /// Every rewrite, in the order in which they run.
@@ -67,15 +77,26 @@ pub const ALL: &[Rewrite] = &[
     reduction_helpers::REWRITE,
     team_variables::REWRITE,
     shared_locals::REWRITE,
-    opaque_shared::REWRITE,
     copyprivate_objects::REWRITE,
     wrapping_indices::REWRITE,
-    vendor_math::REWRITE,
+    thread_teams::REWRITE,
+    spmd_teams::REWRITE,
+    // After that has taken the variables that it can, whose uses this would hide.
+    opaque_shared::REWRITE,
     single_pass_distribute::REWRITE,
+    // Before the reductions, which have a slot for each warp.
+    team_sizes::REWRITE,
     unrolled_reductions::REWRITE,
-    atomic_reductions::REWRITE,
-    // It needs a single pass, and both reductions out of the runtime's hands.
+    // It needs the reductions within a team out of the runtime's hands.
     direct_regions::REWRITE,
+    warp_teams::REWRITE,
+    // After those that write loops out.
+    narrow_divisions::REWRITE,
+    vendor_math::REWRITE,
+    array_bases::REWRITE,
+    long_chains::REWRITE,
+    warp_reductions::REWRITE,
+    atomic_reductions::REWRITE,
     // After those that take loops out of the runtime's hands.
     loop_limits::REWRITE,
     lock_turns::REWRITE,
@@ -83,6 +104,7 @@ pub const ALL: &[Rewrite] = &[
     // After those that ask where a call goes, since its calls of the runtime would stand in their way.
     indirect_calls::REWRITE,
     guarded_copies::REWRITE,
+    bare_kernels::REWRITE,
     sequential_teams::REWRITE,
     // Last, since the others look for the region itself.
     pointer_captures::REWRITE,

@@ -15,7 +15,7 @@ pub const REWRITE: Rewrite = Rewrite {
     name: "opaque-shared",
     summary: "Keep OpenMPOpt from forwarding one thread's store of a shared variable to the others.",
     without: "A thread can read its own value in the place of the one that another thread stored.",
-    phase: Phase::AsCompiled,
+    phase: Phase::Promoted,
     run,
 };
 
@@ -37,7 +37,9 @@ fn run(pass: &mut Pass<'_, '_>) {
     let shared = Some(pass.address_spaces().shared);
     for variable in ir.variables().into_iter().filter(|it| it.ty().address_space() == shared) {
         let is_users = variable.initializer().is_some_and(|it| it.kind() == ValueKind::Undefined)
-            && !["__openmp_", "team."].iter().any(|ours| variable.name().starts_with(ours));
+            && !["__openmp_", "team.", "reduction.slots"]
+                .iter()
+                .any(|ours| variable.name().starts_with(ours));
         let can_precede = |it: &Value<'_>| it.is_instruction() && !it.is(Opcode::Phi);
         // Any one of them may prove dead.
         for access in variable

@@ -5,16 +5,15 @@
 //! The kernel becomes a generic one with chunks of one iteration, as the combined `target teams loop` is
 //! when its body has a call.
 
-use std::collections::HashSet;
-
 use abi::{entry, environment::ExecutionMode};
-use llvm::ir::{Editor, Ir, Opcode, ValueKind};
+use llvm::ir::{Editor, ValueKind};
 
 use crate::{
     analysis::{CallGraph, without_resizing},
     openmp::{
         calls::{DistributeStaticInit, Parallel},
         kernel::KernelEnvironment,
+        static_loop::takes_bounds,
         wrapper::wrapper,
     },
     pass::{Pass, Phase, Rewrite},
@@ -39,33 +38,11 @@ fn run(pass: &mut Pass<'_, '_>) {
             && is_for_threads
             && !Parallel::all_in(site.call.function())
                 .into_iter()
-                .any(|it| takes_bounds(*ir, it, site))
+                .any(|it| takes_bounds(*ir, it, site.lower))
         {
             pass.attempt(site.call, |_| make_generic(ir, site, environment));
         }
     }
-}
-
-/// The region of a combined loop has the chunk's lower bound as its first capture.
-fn takes_bounds<'m>(ir: Ir<'m>, parallel: Parallel<'m>, site: DistributeStaticInit<'m>) -> bool {
-    let list = ir.place(parallel.captures);
-    let stores = list
-        .base
-        .accesses()
-        .into_iter()
-        .filter(|it| it.is(Opcode::Store) && ir.place(it.operand(1)) == list);
-    let (mut pending, mut seen) =
-        (Vec::from_iter(stores.map(|store| store.operand(0))), HashSet::new());
-    while let Some(value) = pending.pop() {
-        if value.is(Opcode::Load) {
-            if ir.place(value.operand(0)) == ir.place(site.lower) {
-                return true;
-            }
-        } else if value.is_instruction() && seen.insert(value) {
-            pending.extend(value.operands());
-        }
-    }
-    false
 }
 
 fn make_generic<'m>(

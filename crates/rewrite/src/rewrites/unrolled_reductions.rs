@@ -1,27 +1,30 @@
-//! The runtime cannot see a reduction's values, so it steers clang's helpers, which pass them between
-//! warps four bytes and two barriers at a time. A reduction of up to four 32- or 64-bit scalars over a
-//! whole team of an SPMD kernel becomes this instead:
+//! The runtime cannot see a reduction's values, so it steers the compiler's helpers, which pass them between
+//! warps one word and two barriers at a time. A reduction of up to 256 bytes of scalars, arrays and structs
+//! over a whole block becomes this instead:
 //!
 //! ```text
-//! for (distance = warp_size / 2; distance; distance /= 2)
-//!   value = thread + distance < threads ? value OP shuffle_down(value, distance) : value
+//! for (distance = 1; distance < warp_size; distance *= 2)
+//!   value = value OP shuffle_down(value, distance)
 //! if (warps == 1) return
 //! if (lane == 0) slots[warp] = value
 //! barrier
-//! if (thread == 0) for (warp = warps - 1; warp; warp--) value = value OP slots[warp]
+//! if (thread == 0) for (warp = 1; warp < warps; warp++) value = value OP slots[warp]
 //! ```
 //!
-//! Arrays, structs and code compiled at `-O0` take the general way.
+//! The slots take no more shared memory than the runtime's, or than one value. If they are too few, the
+//! warps take turns at them. Fortran's arrays, and code compiled at `-O0`, take the general way.
 
-use abi::entry;
-use llvm::ir::{Builder, Editor, Opcode, Value};
+use llvm::ir::{Function, Ir, Opcode, Slot, Type, TypeKind, Value};
 
 use crate::{
     analysis::Loops,
+    flang,
     openmp::{
-        calls::ParallelReduce,
-        combiner::{Update, updates},
-        kernel::whole_team_call,
+        calls::{BlockReduce, ParallelReduce},
+        kernel::{KernelEnvironment, NOT_IN_KERNEL, whole_team_call},
+        reach::require_direct,
+        tree::{Shape, Tree, Variable},
+        variable_list::listed_variables,
     },
     pass::{Pass, Phase, Rewrite},
     remark::{Reason, require},
@@ -29,166 +32,113 @@ use crate::{
 
 pub const REWRITE: Rewrite = Rewrite {
     name: "unrolled-reductions",
-    summary: "Reduce scalars within a team with a shuffle tree and one barrier.",
-    without: "The runtime cannot see the values, so it needs two barriers for every four bytes.",
-    phase: Phase::Optimized,
+    summary: "Reduce within a team with a shuffle tree and one barrier.",
+    without: "The runtime cannot see the values, so it needs two barriers for every word.",
+    phase: Phase::Promoted,
     run,
 };
 
-/// Each variable has slots of its own, where the runtime's way shares four bytes a warp.
-const MAX_VARIABLES: usize = 4;
-/// With more to shuffle, straight-line code would be larger than the runtime's loop.
-const MAX_UNROLLED_BYTES: u64 = 8;
+/// Two copies of the variables are kept in registers.
+const MAX_BYTES: u64 = 256;
 
 fn run(pass: &mut Pass<'_, '_>) {
-    for site in ParallelReduce::all(*pass.ir) {
-        pass.attempt(site.call, |pass| unroll(pass, site));
+    let ir = pass.ir;
+    for site in ParallelReduce::all(*ir) {
+        pass.attempt(site.call, |pass| {
+            let (parallel, environment) = whole_team_call(*ir, site.call.function())?;
+            let repeats = may_repeat(parallel.call) || may_repeat(site.call);
+            let is_first = unroll(
+                pass,
+                site.call,
+                [site.list, site.shuffle_and_reduce],
+                environment,
+                repeats,
+            )?;
+            ir.replace(site.call, ir.before(site.call).resize(is_first, site.call.ty()));
+            Ok(())
+        });
+    }
+    for site in BlockReduce::all(*ir) {
+        pass.attempt(site.call, |pass| {
+            let environment =
+                KernelEnvironment::of(*ir, site.call.function()).ok_or(NOT_IN_KERNEL)?;
+            let repeats = may_repeat(site.call);
+            unroll(pass, site.call, [site.list, site.shuffle_and_reduce], environment, repeats)?;
+            ir.erase(site.call);
+            Ok(())
+        });
     }
 }
 
-fn unroll<'m>(pass: &Pass<'_, 'm>, site: ParallelReduce<'m>) -> Result<(), Reason> {
-    let (ir, call, warp_size) = (pass.ir, site.call, pass.target.warp_size);
-    let region = call.function();
-    let max_threads = whole_team_call(*ir, region)?.1.max_threads();
-    let updates = updates(*ir, call)?;
-    require(updates.len() <= MAX_VARIABLES, format!("it has more than {MAX_VARIABLES} variables"))?;
-    let privates = updates.iter().map(|update| {
-        let place = ir.place(update.contribution.operand(0));
-        (place.base.is(Opcode::Alloca) && place.offset == 0).then_some(place.base)
-    });
-    let privates: Option<Vec<_>> = privates.collect();
-    let privates =
-        privates.ok_or("a variable is part of an array or a struct, or its address is taken")?;
-    // Only the barrier that ends the region keeps a second round from the slots of the first.
-    require(Loops::of(region).around(call.block()).is_none(), "it is inside a loop of its region")?;
-    require(site.location.is_constant(), Reason::UNRECOGNIZED)?;
-
-    let variables = updates.iter().zip(privates).map(|(update, private)| {
-        let slots = update.old.ty().array(max_threads.div_ceil(warp_size).into()).undefined();
-        let slots = ir.add_variable("reduction.slots", pass.address_spaces().shared, slots);
-        Variable { update, private, slots }
-    });
-    let tree = Tree::new(ir, call, warp_size, variables.collect());
-    tree.within_warp();
-    ir.replace(call, tree.across_warps(site.location));
-    Ok(())
+fn may_repeat(call: Value<'_>) -> bool {
+    Loops::of(call.function()).around(call.block()).is_some()
 }
 
-struct Variable<'a, 'm> {
-    update: &'a Update<'m>,
-    private: Value<'m>,
-    /// One for each warp.
-    slots: Value<'m>,
-}
-
-/// Adds its code before `call`.
-struct Tree<'a, 'm> {
-    ir: Editor<'m>,
+fn unroll<'m>(
+    pass: &Pass<'_, 'm>,
     call: Value<'m>,
-    variables: Vec<Variable<'a, 'm>>,
-    warp_size: u64,
-    thread: Value<'m>,
-    threads: Value<'m>,
+    [list, shuffle]: [Value<'m>; 2],
+    environment: KernelEnvironment<'m>,
+    repeats: bool,
+) -> Result<Value<'m>, Reason> {
+    let ir = pass.ir;
+    require_direct(pass.target)?;
+    let combine = shuffle.as_function().and_then(combining_function).ok_or(Reason::UNRECOGNIZED)?;
+    let variables = listed_variables(*ir, list)
+        .and_then(|all| all.into_iter().map(|it| variable(*ir, it)).collect());
+    let variables: Vec<Variable<'m>> = variables
+        .ok_or("a variable has no fixed size, has a descriptor, or other threads may reach it")?;
+    let bytes: u64 = variables.iter().map(|it| it.bytes).sum();
+    require(
+        (1..=MAX_BYTES).contains(&bytes),
+        format!("its variables take more than {MAX_BYTES} bytes"),
+    )?;
+
+    for variable in &variables {
+        ir.set_alignment(variable.address, variable.alignment.max(8));
+    }
+    if !combine.has_attribute(Slot::Whole, "noinline") {
+        ir.add_attribute(*combine, Slot::Whole, "alwaysinline");
+    }
+    let shape = Shape {
+        warp_size: pass.target.warp_size,
+        max_threads: environment.max_threads(),
+        shared_space: pass.address_spaces().shared,
+        repeats,
+    };
+    Ok(Tree::reduce(ir, call, &variables, combine, shape))
 }
 
-impl<'a, 'm> Tree<'a, 'm> {
-    fn new(
-        ir: Editor<'m>,
-        call: Value<'m>,
-        warp_size: u32,
-        variables: Vec<Variable<'a, 'm>>,
-    ) -> Self {
-        let [thread, threads] = ["omp_get_thread_num", "omp_get_num_threads"]
-            .map(|name| ir.before(call).call(name, ir.int(32), &[]));
-        Self { ir, call, variables, warp_size: warp_size.into(), thread, threads }
+/// The function by which the shuffle helper combines the other lane's list into its own.
+fn combining_function(shuffle: Function<'_>) -> Option<Function<'_>> {
+    let callees = shuffle.instructions().into_iter().filter_map(Value::callee);
+    let [combine] = Vec::from_iter(callees.filter(|it| !it.is_declaration()))[..] else {
+        return None;
+    };
+    (combine.name().contains("reduction_func") && combine.parameters().len() == 2)
+        .then_some(combine)
+}
+
+fn variable<'m>(ir: Ir<'m>, address: Value<'m>) -> Option<Variable<'m>> {
+    let parts = parts(ir, address.is(Opcode::Alloca).then(|| address.allocated_type())?);
+    // flang's helpers follow a pointer, where clang's copy it.
+    if flang::is_fortran(address.function()) && parts.iter().any(|it| it.address_space().is_some())
+    {
+        return None;
     }
+    let loads = address.accesses().into_iter().filter(|it| it.is(Opcode::Load));
+    let parts = Vec::from_iter(parts.into_iter().chain(loads.map(Value::ty)));
+    let is_word = |it: &Type<'m>| matches!(it.number_bits(), Some(32 | 64));
+    let word = parts.into_iter().filter(is_word).max_by_key(|it| it.number_bits());
+    let (bytes, alignment) = (ir.object_size(address)?, address.alignment());
+    Some(Variable { address, bytes, alignment, word: word.unwrap_or(ir.int(32)) })
+}
 
-    /// Leaves the warp's results in its first lane's variables.
-    fn within_warp(&self) {
-        let Self { ir, call, .. } = *self;
-        let (mut builder, int) = (ir.before(call), ir.int(32));
-        let bytes: u64 = self.variables.iter().map(|it| ir.size_of(it.update.old.ty())).sum();
-        if bytes <= MAX_UNROLLED_BYTES {
-            let distances = (0..self.warp_size.ilog2()).rev().map(|power| int.constant(1 << power));
-            return distances.for_each(|distance| self.combine_with_lane_above(&builder, distance));
-        }
-        let (before, round) = (ir.split_before(call), ir.append_block(call.function()));
-        ir.redirect(before, call.block(), round);
-        builder.move_to_end(round);
-        let distance = builder.phi(int);
-        self.combine_with_lane_above(&builder, distance);
-        let half = builder.binary(Opcode::LShr, distance, int.constant(1));
-        builder.branch(builder.equal(half, int.constant(0)), call.block(), round);
-        ir.add_incoming(distance, int.constant(self.warp_size / 2), before);
-        ir.add_incoming(distance, half, round);
-        ir.keep_rolled(round);
-    }
-
-    fn combine_with_lane_above(&self, builder: &Builder<'m>, distance: Value<'m>) {
-        let (ir, short) = (self.ir, self.ir.int(16));
-        let threads_from_here = builder.binary(Opcode::Sub, self.threads, self.thread);
-        let exists = builder.below(distance, threads_from_here);
-        for &Variable { update, private, .. } in &self.variables {
-            let (ty, bits) = (update.old.ty(), ir.size_of(update.old.ty()) as u32 * 8);
-            let value = builder.load(ty, private);
-            let sent = builder.bitcast(value, ir.int(bits));
-            let arguments = [sent, builder.resize(distance, short), short.constant(self.warp_size)];
-            let shuffle = if bits == 32 { entry::SHUFFLE_32 } else { entry::SHUFFLE_64 };
-            let other = builder.call(shuffle, sent.ty(), &arguments);
-            let combined = update.apply(ir, builder, value, builder.bitcast(other, ty));
-            builder.store(builder.select(exists, combined, value), private);
-        }
-    }
-
-    /// Leaves the team's results in thread 0's variables, and returns 1 there and 0 elsewhere.
-    fn across_warps(&self, location: Value<'m>) -> Value<'m> {
-        let Self { ir, call, thread, threads, .. } = *self;
-        let (mut builder, int) = (ir.before(call), ir.int(32));
-        let [zero, one, warp_size] = [0, 1, self.warp_size].map(|it| int.constant(it));
-        let is_first = builder.equal(thread, zero);
-        let result = builder.resize(is_first, int);
-        let before = ir.split_before(call);
-        let [test, start, publish, meet, count, gather] =
-            [(); 6].map(|()| ir.append_block(call.function()));
-        ir.redirect(before, call.block(), test);
-
-        builder.move_to_end(test);
-        builder.branch(builder.below(warp_size, threads), start, call.block());
-
-        builder.move_to_end(start);
-        let lane = builder.binary(Opcode::URem, thread, warp_size);
-        builder.branch(builder.equal(lane, zero), publish, meet);
-
-        builder.move_to_end(publish);
-        let warp = builder.binary(Opcode::UDiv, thread, warp_size);
-        for &Variable { update, private, slots } in &self.variables {
-            let ty = update.old.ty();
-            builder.store(builder.load(ty, private), builder.element(ty, slots, warp));
-        }
-        builder.jump(meet);
-
-        builder.move_to_end(meet);
-        let team = builder.call(entry::GLOBAL_THREAD_NUM, int, &[location]);
-        builder.call(entry::BARRIER, ir.void(), &[location, team]);
-        builder.branch(is_first, count, call.block());
-
-        builder.move_to_end(count);
-        let last_thread = builder.binary(Opcode::Sub, threads, one);
-        let last_warp = builder.binary(Opcode::UDiv, last_thread, warp_size);
-        builder.jump(gather);
-
-        builder.move_to_end(gather);
-        let warp = builder.phi(int);
-        for &Variable { update, private, slots } in &self.variables {
-            let ty = update.old.ty();
-            let other = builder.load(ty, builder.element(ty, slots, warp));
-            builder.store(update.apply(ir, &builder, builder.load(ty, private), other), private);
-        }
-        let previous = builder.binary(Opcode::Sub, warp, one);
-        builder.branch(builder.equal(previous, zero), call.block(), gather);
-        ir.add_incoming(warp, last_warp, count);
-        ir.add_incoming(warp, previous, gather);
-        ir.keep_rolled(gather);
-        result
+/// The types of the numbers and pointers in `ty`.
+fn parts<'m>(ir: Ir<'m>, ty: Type<'m>) -> Vec<Type<'m>> {
+    match ty.kind() {
+        TypeKind::Array { element, .. } => parts(ir, element),
+        TypeKind::Struct => ir.fields(ty).into_iter().flat_map(|(_, it)| parts(ir, it)).collect(),
+        _ => vec![ty],
     }
 }

@@ -18,12 +18,6 @@ pub const REWRITE: Rewrite = Rewrite {
     run,
 };
 
-/// What both libraries have, by C's names for `double`.
-const FUNCTIONS: [&str; 32] = [
-    "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "cos", "cosh", "erf",
-    "erfc", "exp", "exp10", "exp2", "expm1", "hypot", "j0", "j1", "lgamma", "log", "log10",
-    "log1p", "log2", "pow", "sin", "sinh", "tan", "tanh", "tgamma", "y0", "y1",
-];
 const ONLY_IN_LIBDEVICE: [&str; 4] = ["jn", "yn", "ldexp", "powi"];
 /// The intrinsics on `float` that AMD's back end expands accurately.
 const AMD_EXPANDS: [&str; 6] = ["exp", "exp10", "exp2", "log", "log10", "log2"];
@@ -76,11 +70,15 @@ fn in_library(call: Value<'_>, family: Family) -> Option<String> {
     let bits = if is_single { 32 } else { 64 };
     match family {
         _ if is_expanded => None,
-        Family::Nvptx if FUNCTIONS.contains(&name) || ONLY_IN_LIBDEVICE.contains(&name) => {
+        Family::Nvptx
+            if flang::MATH_FUNCTIONS.contains(&name) || ONLY_IN_LIBDEVICE.contains(&name) =>
+        {
             Some(format!("__nv_{name}{}", if is_single { "f" } else { "" }))
         }
         Family::Amdgpu if name == "powi" => Some(format!("__ocml_pown_f{bits}")),
-        Family::Amdgpu if FUNCTIONS.contains(&name) => Some(format!("__ocml_{name}_f{bits}")),
+        Family::Amdgpu if flang::MATH_FUNCTIONS.contains(&name) => {
+            Some(format!("__ocml_{name}_f{bits}"))
+        }
         _ => None,
     }
 }

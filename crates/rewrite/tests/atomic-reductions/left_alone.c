@@ -10,12 +10,20 @@ int product(int *a, int n) {
 }
 
 // One variable is enough to keep the buffer.
-// remark: float_minimum, an operator has no atomic form
-float float_minimum(float *a, int n) {
-  float least = 0, sum = 0;
-#pragma omp target teams distribute parallel for reduction(min : least) reduction(+ : sum)
-  for (int i = 0; i < n; i++) least = a[i] < least ? a[i] : least, sum += a[i];
-  return least + sum;
+// remark: mixed, an operator has no atomic form
+float mixed(float *a, int n) {
+  float product = 1, sum = 0;
+#pragma omp target teams distribute parallel for reduction(* : product) reduction(+ : sum)
+  for (int i = 0; i < n; i++) product *= a[i], sum += a[i];
+  return product + sum;
+}
+
+// remark: generic_minimum, an operator has no atomic form
+float generic_minimum(float *a, int n) {
+  float least = 0;
+#pragma omp target teams distribute reduction(min : least)
+  for (int i = 0; i < n; i++) least = a[i] < least ? a[i] : least;
+  return least;
 }
 
 // remark: narrow, a variable is not a 32- or 64-bit scalar, or its operator is not simple arithmetic

@@ -7,7 +7,7 @@
 // remark: spmd, applied
 // CHECK-LABEL: define {{.*}}_spmd_l{{[0-9]+}}(
 // CHECK-NOT: __kmpc_nvptx_teams_reduce
-// CHECK: [[THREAD:%[0-9]+]] = call i32 @__kmpc_get_hardware_thread_id_in_block()
+// CHECK: [[THREAD:%[0-9]+]] = call i32 @ompx_thread_id(i32 0)
 // CHECK-NEXT: [[IS_FIRST:%[0-9]+]] = icmp eq i32 [[THREAD]], 0
 // CHECK-NEXT: [[RESULT:%[0-9]+]] = zext i1 [[IS_FIRST]] to i32
 // CHECK-NEXT: icmp eq i32 [[RESULT]], 1

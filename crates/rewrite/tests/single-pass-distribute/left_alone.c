@@ -1,8 +1,7 @@
 // build: gfx90a -O2
-// build: sm_90 -O0
-
-int elsewhere(int);
-#pragma omp declare target(elsewhere)
+// build: sm_90 -O2
+// after: private-locals spmd-teams
+#include <omp.h>
 
 // remark: chunked, the loop has a dist_schedule clause
 int chunked(int *a, int n) {
@@ -24,7 +23,7 @@ void like_the_default(int *a, int n) {
   for (int i = 0; i < n; i++) a[i] = 1;
 }
 
-// remark: alone, the loop is not combined with `parallel for`
+// It is no combined loop, so there is no remark.
 void alone(int *a, int n) {
 #pragma omp target teams distribute
   for (int i = 0; i < n; i++) a[i] = 1;
@@ -50,8 +49,13 @@ void conditional(int *a, int n) {
   for (int i = 0; i < n; i++) a[i] = 1;
 }
 
-// remark: calling, the loop calls `elsewhere`
-void calling(int *a, int n) {
-#pragma omp target teams distribute parallel for
-  for (int i = 0; i < n; i++) a[i] = elsewhere(i);
+// This may as well have `dist_schedule(static)`.
+// remark: asks_its_team, the loop does not start its kernel, and the program could tell which iterations a team has
+void asks_its_team(int *a, int n) {
+#pragma omp target teams
+  {
+    int team = omp_get_team_num();
+#pragma omp distribute parallel for
+    for (int i = 0; i < n; i++) a[i] = team;
+  }
 }

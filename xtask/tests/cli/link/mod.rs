@@ -4,6 +4,7 @@ mod cc;
 mod folding;
 mod inputs;
 mod languages;
+mod launches;
 mod limits;
 mod refusals;
 mod rewrites;

@@ -1,7 +1,7 @@
 //! Takes what the rewrites ask of a kernel's launches from the device links to the host's.
 //!
-//! clang's wrapper runs all of them in one go. So the host link is given a linker script, which is empty
-//! until a device link has compiled `steer.c` for it.
+//! clang's wrapper runs all of them in one go. So the host link is given one more input, which is an empty
+//! linker script until a device link has compiled `steer.c` into it.
 
 use std::{
     collections::BTreeMap,
@@ -21,7 +21,7 @@ use crate::{Observer, Result, files, process, scratch_folder};
 /// Names the folder that the links share.
 const FOLDER_VARIABLE: &str = "DEVICERTL_LAUNCHES";
 const STATE: &str = "state.json";
-const SCRIPT: &str = "launches.ld";
+const INPUT: &str = "launches.o";
 
 #[derive(Serialize, Deserialize)]
 struct State {
@@ -32,15 +32,17 @@ struct State {
     requests: Vec<Vec<Request>>,
 }
 
-/// Adds the script to the `wrapper`'s command. The result has to outlive that.
+/// Adds that input to the `wrapper`'s command. The result has to outlive that.
 pub(super) fn offer(wrapper: &mut Command, llvm_bin: &Path) -> Result<TempDir> {
     let folder = scratch_folder()?;
     let triple = wrapper.get_args().find_map(|it| it.to_str()?.strip_prefix("--host-triple="));
     let target = triple.map(|triple| format!("--target={triple}"));
     let state = State { clang: llvm_bin.join("clang"), target, requests: Vec::new() };
     state.save(folder.path())?;
-    fs::write(folder.path().join(SCRIPT), "/* No kernel asks for anything. */\n")?;
-    wrapper.env(FOLDER_VARIABLE, folder.path()).arg(folder.path().join(SCRIPT));
+    fs::write(folder.path().join(INPUT), "/* No kernel asks for anything. */\n")?;
+    wrapper.env(FOLDER_VARIABLE, folder.path()).arg(folder.path().join(INPUT));
+    // Before glibc 2.34, `dlsym` is not in the C library.
+    wrapper.args(["--push-state", "--as-needed", "-ldl", "--pop-state"]);
     Ok(folder)
 }
 
@@ -61,9 +63,7 @@ pub(super) fn pass_on(requests: Vec<Request>) -> Result<()> {
     let mut command = Command::new(&state.clang);
     command.current_dir(&folder).args(&state.target);
     command.args(["--no-default-config", "-c", "-O1", "-fPIC", "steer.c"]);
-    process::run(&mut command, Observer::SILENT)?;
-    let object = folder.join("steer.o");
-    Ok(fs::write(folder.join(SCRIPT), format!("INPUT(\"{}\" -ldl)\n", object.display()))?)
+    process::run(command.args(["-o", INPUT]), Observer::SILENT).map(drop)
 }
 
 impl State {

@@ -1,0 +1,5 @@
+//! What it takes for every thread of a team to run a kernel's sequential part.
+
+pub mod barriers;
+pub mod effects;
+pub mod variables;

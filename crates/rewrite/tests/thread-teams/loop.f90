@@ -1,0 +1,13 @@
+! build: gfx90a -O2
+! after: fortran-loops fortran-kernels
+! remark: fill, applied
+! CHECK: _kernel_environment = {{.*}} { i8 0, i8 1, i8 2,
+! CHECK-NOT: call i32 @omp_get_team_num
+! CHECK: call i32 @ompx_thread_id(i32 0)
+subroutine fill(a, n)
+  integer :: n, a(n), i
+  !$omp target teams distribute
+  do i = 1, n
+    a(i) = i
+  end do
+end subroutine
