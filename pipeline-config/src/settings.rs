@@ -94,6 +94,8 @@ pub struct LinkSettings {
     pub stage: StageSettings,
     /// Have `cc` leave the optimization of C and C++ device code to the link stage.
     pub defer_optimization: bool,
+    /// Optimize each kernel that needs the runtime apart from the others.
+    pub separate_kernels: bool,
     /// Keep the optimized IR in the device image.
     pub embed_ir: bool,
     #[serde(flatten)]

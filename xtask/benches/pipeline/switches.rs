@@ -12,7 +12,7 @@ use crate::{compile_for_device, cpu_seconds, footprint, heading, kernels, suppor
 
 /// A setting that changes nothing.
 const DEFAULT: &str = "optimize.slp=false";
-const FLIPS: [&str; 18] = [
+const FLIPS: [&str; 19] = [
     "optimize.slp=true",
     "optimize.loop-vectorizer=true",
     "optimize.scalarizer=true",
@@ -29,6 +29,7 @@ const FLIPS: [&str; 18] = [
     "link.unrolled-reductions=false",
     "link.atomic-reductions=false",
     "link.direct-regions=false",
+    "link.spmd-teams=false",
     "link.lock-turns=false",
     "link.embed-ir=false",
 ];

@@ -27,6 +27,18 @@ pub const SHUFFLE_32: &str = "__kmpc_shuffle_int32";
 pub const SHUFFLE_64: &str = "__kmpc_shuffle_int64";
 pub const ACTIVE_LANES: &str = "__kmpc_warp_active_thread_mask";
 pub const SYNC_LANES: &str = "__kmpc_syncwarp";
+/// Those that OpenMPOpt adds calls of.
+pub const CALLED_BY_OPTIMIZER: [&str; 9] = [
+    ALIGNED_BARRIER,
+    "__kmpc_barrier_simple_generic",
+    "__kmpc_kernel_parallel",
+    "__kmpc_kernel_end_parallel",
+    "__kmpc_get_warp_size",
+    HARDWARE_THREAD_ID,
+    HARDWARE_NUM_THREADS,
+    AllocShared::NAME,
+    FreeShared::NAME,
+];
 /// What a use of a `threadprivate` variable calls. No device runtime has it.
 pub const THREADPRIVATE: &str = "__kmpc_threadprivate_cached";
 /// What `allocate` calls, without and with an alignment.

@@ -10,6 +10,7 @@ pub mod integers;
 pub mod lower;
 pub mod pipeline;
 pub mod promote;
+pub mod separate;
 mod shield;
 pub mod symbols;
 pub mod workarounds;

@@ -52,11 +52,9 @@ impl Linkers {
                 let ptx = with_plain_paths(&String::from_utf8_lossy(&text));
                 let (ptxas, level) = (self.cuda_tool("ptxas")?, ptxas_level(plan, &ptx));
                 let ptxas = cmd!(shell, "{ptxas} -m64 -O{level} -arch {arch} {code}");
-                // A whole program needs fewer registers than relocatable code. With calls, only
-                // nvlink tells a recursive kernel's stack from a known one.
-                let has_calls =
-                    ptx.lines().any(|it| it.contains(".func") && !it.contains(".extern"));
-                if objects.is_empty() && rest.is_empty() && !has_calls {
+                // A whole program needs fewer registers than relocatable code, but only nvlink tells
+                // a recursive kernel's stack from a known one.
+                if objects.is_empty() && rest.is_empty() && !outcome.may_recurse {
                     fs::write(code, with_shared_memory_packed(&ptx))?;
                     observer.run(ptxas.arg("-o").arg(&image))?;
                 } else {

@@ -6,9 +6,9 @@ use std::{
 };
 
 use fs_err as fs;
-use llvm::{Context, FileKind, Machine, Module, Severity};
+use llvm::{Context, FileKind, Level, Machine, Module, Severity};
 use pipeline_config::{Settings, Stage};
-use rewrite::{Remark, Target, flang};
+use rewrite::{Remark, Target, analysis::CallGraph, flang};
 use serde::{Deserialize, Serialize};
 use targets::Family;
 
@@ -18,7 +18,11 @@ use super::{
 use crate::{
     Result,
     error::{Undefined, readable},
-    ir::{back_end, circles, embed, integers, symbols, workarounds},
+    ir::{
+        back_end, circles, embed, integers,
+        separate::{self, Separation},
+        symbols, workarounds,
+    },
     process,
     sources::heap,
     stage,
@@ -55,6 +59,8 @@ pub(crate) struct Outcome {
     /// OpenMPOpt's.
     pub remarks: Vec<String>,
     pub warnings: Vec<String>,
+    /// Whether a function calls itself, or calls through a pointer.
+    pub may_recurse: bool,
 }
 
 impl Job for LinkJob {
@@ -66,7 +72,7 @@ impl Job for LinkJob {
         let flags = link.llvm_args.iter().map(String::as_str).chain(REMARK_FLAGS);
         llvm::set_flags(&flags.collect::<Vec<_>>())?;
         let (context, mut outcome) = (Context::new(), Outcome::default());
-        let (mut program, family) =
+        let ((mut program, is_separable), family) =
             (self.join(&context, settings, &mut outcome)?, link.arch.family);
 
         symbols::internalize_program(&mut program.module, family, &program.roots);
@@ -81,7 +87,15 @@ impl Job for LinkJob {
         // LTO would end by merging AMDGPU's shared variables into one, and their names would be
         // lost to `report`. Code generation does that too.
         llvm::set_flags(&["-amdgpu-enable-lower-module-lds=false"])?;
-        pipeline.run(&context, &mut program.module, &machine, family)?;
+        let optimize = |module: &mut _| pipeline.run(&context, module, &machine, family);
+        let folds_state = pipeline.openmp_opt && pipeline.level != Level::O0;
+        if settings.link.separate_kernels && folds_state && is_separable {
+            let separation =
+                Separation { context: &context, machine: &machine, family, optimize: &optimize };
+            separation.run(&mut program.module)?;
+        } else {
+            optimize(&mut program.module)?;
+        }
         llvm::set_flags(&["-amdgpu-enable-lower-module-lds=true"])?;
         program.module.edit(rewrite::release_long_chains);
         self.check_defined(&program, users, fortran)?;
@@ -91,6 +105,8 @@ impl Job for LinkJob {
             circles::open(&context, module)?;
             workarounds::lower_exchanges_on_stack(module, family);
         }
+        outcome.may_recurse = separate::calls_through_pointers(module.ir())
+            || !CallGraph::of(module.ir()).recursive().is_empty();
         check_integers(module, settings.link.stage.max_integer_bits, &mut outcome)?;
         outcome.take_diagnostics(&context);
 
@@ -133,13 +149,13 @@ impl Job for LinkJob {
 }
 
 impl LinkJob {
-    /// The user's code, rewritten, with the runtime.
+    /// The user's code, rewritten, with the runtime, and whether its kernels can be optimized apart.
     fn join<'c>(
         &self,
         context: &'c Context,
         settings: &Settings,
         outcome: &mut Outcome,
-    ) -> Result<Program<'c>> {
+    ) -> Result<(Program<'c>, bool)> {
         let link = &self.link;
         let mut program = Program::new(context, link.arch, &link.roots);
         link.inputs.iter().try_for_each(|input| program.add(input))?;
@@ -154,6 +170,7 @@ impl LinkJob {
         outcome.rewrites =
             rewrite_program(&mut program.module, &target, &machine, settings, &link.llvm_args)?;
         launches::pass_on(rewrite::launch::requests(program.module.ir()))?;
+        let is_separable = program.objects.is_empty() && separate::is_possible(program.module.ir());
         vendor_math::link(context, &mut program.module, link.arch, &machine)?;
         if let Some(bytes) = self.heap_bytes {
             program.add_text("the heap", &heap::module(link.arch.family, bytes))?;
@@ -170,7 +187,7 @@ impl LinkJob {
                  `devicertl cc` or -foffload-lto"
             ));
         }
-        Ok(program)
+        Ok((program, is_separable))
     }
 
     fn machine(&self, module: &Module<'_>, settings: &Settings) -> Result<Machine> {

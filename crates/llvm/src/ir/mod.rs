@@ -16,6 +16,7 @@ mod constant;
 mod editor;
 mod global;
 mod handles;
+mod identity;
 mod instruction;
 mod metadata;
 mod module;

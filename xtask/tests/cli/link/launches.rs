@@ -7,11 +7,8 @@ use crate::support::{devicertl, root};
 
 /// The teams and the threads of the one launch that `a.out` makes at this size.
 fn shape(project: &Project, arch: &str, size: u32) -> [u64; 2] {
-    let statistics = project.path("statistics.json");
-    let run = devicertl().args(["run", "--arch", arch, "--stats-json"]).arg(&statistics);
-    run.arg(project.path("a.out")).args(["--", &size.to_string()]).assert().success();
-    let statistics: Value = serde_json::from_slice(&std::fs::read(statistics).unwrap()).unwrap();
-    ["teams", "threads"].map(|key| statistics["kernels"][0]["shapes"][0][key].as_u64().unwrap())
+    let statistics = project.statistics(arch, size);
+    ["teams", "threads"].map(|key| statistics["shapes"][0][key].as_u64().unwrap())
 }
 
 fn idiom(arch: &str, name: &str, settings: &[&str]) -> Project {
@@ -31,7 +28,10 @@ fn a_simd_loop_gets_whole_teams_though_the_host_asks_for_one_thread() {
 #[test]
 fn short_rows_get_enough_teams_to_fill_the_gpu_and_no_more_than_rows() {
     let project = idiom("gfx90a", "sparse_rows.c", &[]);
-    assert_eq!([32_000, 160_000].map(|size| shape(&project, "gfx90a", size)), [[1000, 64], [3328, 64]]);
+    assert_eq!(
+        [32_000, 160_000].map(|size| shape(&project, "gfx90a", size)),
+        [[1000, 64], [3328, 64]]
+    );
 }
 
 #[test]
@@ -42,9 +42,16 @@ fn a_sum_gets_no_more_warps_than_the_gpu_holds() {
 /// What `report` says of each kernel of `function`, but for its name.
 fn footprints(project: &Project, function: &str) -> Vec<Value> {
     let report = devicertl().args(["report", "--format", "json"]).arg(project.path("a.out"));
-    let report: Value = serde_json::from_slice(&report.assert().success().get_output().stdout).unwrap();
-    let kernels = report["images"].as_array().unwrap().iter().flat_map(|it| it["kernels"].as_array().unwrap());
-    let figures = |it: &Value| Value::from_iter(["registers", "shared_bytes", "stack_bytes"].map(|key| it[key].clone()));
+    let report: Value =
+        serde_json::from_slice(&report.assert().success().get_output().stdout).unwrap();
+    let kernels = report["images"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|it| it["kernels"].as_array().unwrap());
+    let figures = |it: &Value| {
+        Value::from_iter(["registers", "shared_bytes", "stack_bytes"].map(|key| it[key].clone()))
+    };
     kernels.filter(|it| it["function"] == function).map(figures).collect()
 }
 
@@ -61,7 +68,7 @@ fn a_kernel_needs_the_same_whatever_its_neighbours_do() {
 }
 
 #[test]
-fn nvidia_kernels_need_one_barrier_and_a_part_of_a_team_a_second() {
+fn nvidia_kernels_need_one_barrier() {
     let project = Project::new();
     let barriers = |source| {
         let input = project.device_bitcode("sm_90", source, &[]);
@@ -71,5 +78,5 @@ fn nvidia_kernels_need_one_barrier_and_a_part_of_a_team_a_second() {
     };
     let kernels = root().join("examples/kernels");
     let sources = ["matvec.c", "team_scratch.c", "state_machine.c"].map(|it| kernels.join(it));
-    assert_eq!(sources.each_ref().map(|it| barriers(it)), [Some(1), Some(1), Some(2)]);
+    assert_eq!(sources.each_ref().map(|it| barriers(it)), [Some(1); 3]);
 }

@@ -92,6 +92,15 @@ impl Project {
         run.arg(self.path("a.out")).assert()
     }
 
+    /// What the one kernel of `a.out` executes at this size.
+    fn statistics(&self, arch: &str, size: u32) -> serde_json::Value {
+        let path = self.path("statistics.json");
+        let run = devicertl().args(["run", "--arch", arch, "--stats-json"]).arg(&path);
+        run.arg(self.path("a.out")).args(["--", &size.to_string()]).assert().success();
+        let mut all: serde_json::Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
+        all["kernels"][0].take()
+    }
+
     #[track_caller]
     fn assert_passes(&self, arch: &str) {
         self.simulate(arch).success().stdout_eq("PASS\n");

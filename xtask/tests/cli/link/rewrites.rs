@@ -38,8 +38,10 @@ fn scalar_reductions_are_right_in_teams_of_any_size() {
 #[test]
 fn each_rewrite_of_a_reduction_saves_instructions() {
     let project = Project::new();
-    let input = project.device_bitcode("gfx90a", &kernel("dot.c"), &[]);
-    let size = |settings: &[&str]| project.linked("gfx90a", &input, "ll", settings).lines().count();
+    let size = |settings: &[&str]| {
+        project.cc("gfx90a", settings).arg(kernel("dot.c")).arg("-lm").assert().success();
+        project.statistics("gfx90a", 300_000)["warp_instructions"].as_u64().unwrap()
+    };
     let with_all = size(&[]);
     for setting in
         ["single-pass-distribute", "unrolled-reductions", "atomic-reductions", "direct-regions"]

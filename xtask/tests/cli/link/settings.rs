@@ -50,9 +50,9 @@ fn the_attributor_proves_attributes() {
 #[test]
 fn openmp_opt_makes_a_generic_kernel_spmd() {
     let project = Project::new();
-    let flags = ["-mllvm", "-openmp-opt-disable"];
+    let (flags, ours) = (["-mllvm", "-openmp-opt-disable"], "link.spmd-teams=false");
     let input = project.device_bitcode("gfx90a", &kernel("matvec.c"), &flags);
-    assert_decides(&input, "ll", "i8 3, i32", &[], &["link.openmp-opt=false"]);
+    assert_decides(&input, "ll", "i8 3, i32", &[ours], &[ours, "link.openmp-opt=false"]);
 }
 
 #[test]
