@@ -15,4 +15,4 @@ mod rewrites;
 
 pub use pass::{Invalid, Phase, Rewrite, Target};
 pub use remark::{Remark, Verdict};
-pub use rewrites::{ALL, release_long_chains};
+pub use rewrites::{ALL, finish};

@@ -35,6 +35,9 @@ pub type Location = *const ();
 /// The field of an `ident_t` that points to `;file;function;line;column;;`.
 pub const LOCATION_TEXT_FIELD: usize = 4;
 
+/// What follows a kernel's name in that of its [`KernelEnvironment`].
+pub const SUFFIX: &str = "_kernel_environment";
+
 /// A constant beside each kernel, which OpenMPOpt updates with what it finds out.
 #[repr(C)]
 pub struct KernelEnvironment {

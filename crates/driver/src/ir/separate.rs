@@ -116,7 +116,7 @@ fn runtime_kernels(ir: Ir<'_>) -> Vec<String> {
 
 /// OpenMPOpt changes it, so it goes with its kernel.
 fn environment_of(kernel: &str) -> String {
-    format!("{kernel}_kernel_environment")
+    format!("{kernel}{}", abi::environment::SUFFIX)
 }
 
 fn drop_kernels(ir: Editor<'_>, kernels: &[String]) {

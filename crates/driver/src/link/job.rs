@@ -97,7 +97,7 @@ impl Job for LinkJob {
             optimize(&mut program.module)?;
         }
         llvm::set_flags(&["-amdgpu-enable-lower-module-lds=true"])?;
-        program.module.edit(rewrite::release_long_chains);
+        program.module.edit(rewrite::finish);
         self.check_defined(&program, users, fortran)?;
         self.check_lanes(&program.module)?;
         let module = &mut program.module;

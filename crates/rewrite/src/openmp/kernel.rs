@@ -27,6 +27,7 @@ const CONFIGURATION: usize = offset_of!(environment::KernelEnvironment, configur
 pub const REPLICATED: &str = "devicertl-replicated";
 /// The attribute of a kernel whose loops step by the number of threads in the launch.
 pub const STRIDES_OVER_GRID: &str = "devicertl-strides-over-grid";
+const PREFERS_LARGEST_TEAMS: &str = "devicertl-prefers-largest-teams";
 /// The mark of a `distribute` loop of which the program cannot tell how it is shared out.
 pub const FREE_SCHEDULE: &str = "devicertl-free-schedule";
 /// The reason for whatever needs the optimizer to have inlined a construct into its kernel.
@@ -113,6 +114,7 @@ impl<'m> KernelEnvironment<'m> {
     pub fn set_team_size(self, editor: Editor<'m>, kernel: Function<'m>, threads: u32) {
         self.set(editor, offset_of!(Configuration, min_threads), threads.into());
         self.set(editor, offset_of!(Configuration, max_threads), threads.into());
+        editor.set_string_attribute(kernel, PREFERS_LARGEST_TEAMS, "");
         let bounds = [
             ("amdgpu-flat-work-group-size", format!("1,{threads}")),
             ("nvvm.maxntid", threads.to_string()),
@@ -121,6 +123,19 @@ impl<'m> KernelEnvironment<'m> {
         for (key, value) in bounds.iter().filter(|(key, _)| kernel.string_attribute(key).is_some())
         {
             editor.set_string_attribute(kernel, key, value);
+        }
+    }
+
+    /// For after LTO, in which OpenMPOpt takes back the size that [`Self::set_team_size`] prefers.
+    pub fn restore_team_sizes(editor: Editor<'m>) {
+        let kernels = editor.definitions().into_iter();
+        for kernel in kernels.filter(|it| it.string_attribute(PREFERS_LARGEST_TEAMS).is_some()) {
+            let Some(variable) = editor.variable(&(kernel.name() + environment::SUFFIX)) else {
+                continue;
+            };
+            let environment = Self { ir: *editor, variable };
+            let threads = environment.max_threads().into();
+            environment.set(editor, offset_of!(Configuration, min_threads), threads);
         }
     }
 

@@ -51,6 +51,6 @@ fn end_of_long_chain(function: Function<'_>) -> Option<Value<'_>> {
 }
 
 /// For after LTO. The attribute would also keep the back ends from merging loads and stores.
-pub fn release_long_chains(ir: Editor<'_>) {
+pub fn release(ir: Editor<'_>) {
     ir.definitions().into_iter().for_each(|it| ir.remove_attribute(*it, Slot::Whole, SPARED));
 }

@@ -48,8 +48,9 @@ mod warp_reductions;
 mod warp_teams;
 mod wrapping_indices;
 
-pub use self::long_chains::release_long_chains;
-use crate::pass::Rewrite;
+use llvm::ir::Editor;
+
+use crate::{openmp::kernel::KernelEnvironment, pass::Rewrite};
 
 /// Every rewrite, in the order in which they run.
 pub const ALL: &[Rewrite] = &[
@@ -109,3 +110,9 @@ pub const ALL: &[Rewrite] = &[
     // Last, since the others look for the region itself.
     pointer_captures::REWRITE,
 ];
+
+/// What the rewrites have left to do once LTO is done.
+pub fn finish(ir: Editor<'_>) {
+    long_chains::release(ir);
+    KernelEnvironment::restore_team_sizes(ir);
+}

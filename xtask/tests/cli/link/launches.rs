@@ -21,6 +21,8 @@ fn idiom(arch: &str, name: &str, settings: &[&str]) -> Project {
 fn a_simd_loop_gets_whole_teams_though_the_host_asks_for_one_thread() {
     let project = idiom("gfx90a", "distribute_simd.c", &[]);
     assert_eq!(shape(&project, "gfx90a", 300_000), [416, 512]);
+    let project = idiom("gfx90a", "distribute_simd.c", &["link.bare-kernels=false"]);
+    assert_eq!(shape(&project, "gfx90a", 300_000), [416, 512]);
     let project = idiom("gfx90a", "distribute_simd.c", &["link.thread-teams=false"]);
     assert_eq!(shape(&project, "gfx90a", 1000), [416, 1]);
 }
@@ -39,7 +41,7 @@ fn a_sum_gets_no_more_warps_than_the_gpu_holds() {
     assert_eq!(shape(&idiom("sm_90", "split_directives.c", &[]), "sm_90", 4096), [2112, 128]);
 }
 
-/// What `report` says of each kernel of `function`, but for its name.
+/// The registers, shared memory and stack of each kernel of `function`.
 fn footprints(project: &Project, function: &str) -> Vec<Value> {
     let report = devicertl().args(["report", "--format", "json"]).arg(project.path("a.out"));
     let report: Value =
@@ -50,7 +52,10 @@ fn footprints(project: &Project, function: &str) -> Vec<Value> {
         .iter()
         .flat_map(|it| it["kernels"].as_array().unwrap());
     let figures = |it: &Value| {
-        Value::from_iter(["registers", "shared_bytes", "stack_bytes"].map(|key| it[key].clone()))
+        // ptxas counts registers differently in a program that calls through pointers.
+        let registers =
+            if it["scalar_registers"].is_null() { &Value::Null } else { &it["registers"] };
+        Value::from_iter([registers, &it["shared_bytes"], &it["stack_bytes"]].map(Value::clone))
     };
     kernels.filter(|it| it["function"] == function).map(figures).collect()
 }
