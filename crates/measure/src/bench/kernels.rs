@@ -36,8 +36,8 @@ pub fn find(choice: &Choice<'_>, scratch: &Path) -> Result<Vec<Kernel>> {
             for (name, group, files) in
                 BUILT_IN.iter().filter(|it| it.1 != Group::Case || choice.has_cases)
             {
-                let folder = scratch.join(name);
-                fs::create_dir(&folder).and_then(|()| files.extract(&folder))?;
+                let folder = scratch.join("sources").join(name);
+                fs::create_dir_all(&folder).and_then(|()| files.extract(&folder))?;
                 kernels.extend(in_folder(&folder, *group)?);
             }
         }

@@ -141,12 +141,15 @@ impl<'a> Builder<'a> {
         language: Language,
         settings: &[String],
     ) -> driver::Result<Compiler> {
-        let compiler = Compiler::beside(self.clang.clone(), language)?;
-        let (compiler, family) =
-            (compiler.for_arch(program.arch).keeping_ir(), program.arch.family);
+        let compiler = Compiler::beside(self.clang.clone(), language)?.for_arch(program.arch);
+        // IR hardly compresses, so it is there only where the simulator needs it to try the bundle.
+        let keeps_ir = !simulator::runs_machine_code(program.arch);
+        let compiler = if keeps_ir { compiler.keeping_ir() } else { compiler };
+        let family = program.arch.family;
         match (program.variant, &self.baseline) {
             (Variant::Cc, _) => {
-                let overrides = [&self.settings.overrides, settings].concat();
+                let mut overrides = [&self.settings.overrides, settings].concat();
+                overrides.push(format!("link.embed-ir={keeps_ir}"));
                 let hook = Hook { overrides, ..self.settings.clone() };
                 compiler.with_link_stage(hook, &toolchain::own_path()?)
             }

@@ -50,6 +50,7 @@ fn cases_are_judged_by_their_comments_and_the_results_are_read_back() {
     let (bundle, file) = (folder.path().join("bundle"), |name| folder.path().join(name));
     let names = "triad,error_directive_is_fatal,printf_with_precision,two_images";
     write(&format!("--kernel {names} --arch gfx90a --variant cc"), &bundle);
+    assert_eq!(fs::read_dir(bundle.join("cases")).unwrap().count(), 1);
     let run = |results, limit| {
         let launcher = format!("{BINARY} run --arch gfx90a --");
         let script = Command::new("sh").arg(bundle.join("run.sh")).args(["500", "2"]);
