@@ -35,6 +35,7 @@ pub struct Level {
 pub struct Schedule {
     pub seed: u64,
     pub checks_races: bool,
+    pub is_machine_code: bool,
 }
 
 /// What batches choose from. No list is empty.
@@ -72,6 +73,14 @@ impl Batch {
         self.seeds.clone().map(|seed| Kernel::generate(language, seed)).collect()
     }
 
+    /// Where a build's machine code can run, the first schedule is repeated on that, last. So a
+    /// failure there is one that the IR does not have.
+    pub fn schedules_for(&self, build: Build) -> Vec<Schedule> {
+        let first = self.schedules.first().filter(|_| simulator::runs_machine_code(build.arch));
+        let again = first.map(|first| Schedule { is_machine_code: true, ..*first });
+        self.schedules.iter().copied().chain(again).collect()
+    }
+
     /// The same seeds and choices always give the same batches.
     pub fn all(seeds: Range<u64>, choices: &Choices) -> impl Iterator<Item = Self> {
         let mut next = seeds.start;
@@ -81,7 +90,11 @@ impl Batch {
             let size = choices.batch_size.unwrap_or(weighted(rng, SIZES));
             let seeds = next..next.saturating_add(size).min(seeds.end);
             next = seeds.end;
-            let schedule = |index| Schedule { seed: rng.u64(..1000), checks_races: index == 0 };
+            let schedule = |index| Schedule {
+                seed: rng.u64(..1000),
+                checks_races: index == 0,
+                is_machine_code: false,
+            };
             let schedules = (0..choices.schedules).map(schedule).collect();
             let build = |&link| Build {
                 link,

@@ -115,7 +115,7 @@ impl Campaign<'_> {
         let (tested, mut findings) = (kernels.len(), Vec::new());
         for program in batch::programs(kernels) {
             findings.extend(
-                Trial { tools: self.tools, build, schedules: &batch.schedules }
+                Trial { tools: self.tools, build, schedules: &batch.schedules_for(build) }
                     .findings(&program)?,
             );
         }

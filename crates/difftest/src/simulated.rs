@@ -25,6 +25,7 @@ use crate::{Build, Choices, Finding, Language, Link, Outcome, Output, Schedule, 
 
 /// Far more warp instructions than any generated kernel takes, and few enough to spend in seconds.
 const BUDGET: &str = "50000000";
+const MACHINE_CODE_BUDGET: &str = "500000000";
 
 const TEAM_LIMIT: &str = "OMP_NUM_TEAMS";
 
@@ -136,9 +137,10 @@ fn team_limit(schedule: Schedule) -> u64 {
 
 fn run_arguments(arch: Arch, schedule: Option<Schedule>) -> Vec<String> {
     let mut arguments = vec!["run".into(), "--arch".into(), arch.to_string()];
-    if let Some(Schedule { seed, checks_races }) = schedule {
+    if let Some(Schedule { seed, checks_races, is_machine_code }) = schedule {
         arguments.extend(["--seed".into(), seed.to_string()]);
         arguments.extend(checks_races.then(|| "--check-races".into()));
+        arguments.extend(is_machine_code.then(|| "--machine-code".into()));
     }
     arguments
 }
@@ -211,7 +213,8 @@ impl Tools for Simulated<'_> {
         first: usize,
     ) -> io::Result<Output> {
         let mut command = Command::new(&self.tool);
-        command.args(run_arguments(*arch, Some(schedule))).args(["--budget", BUDGET]);
+        let budget = if schedule.is_machine_code { MACHINE_CODE_BUDGET } else { BUDGET };
+        command.args(run_arguments(*arch, Some(schedule))).args(["--budget", budget]);
         command.arg(program_in(folder.path())).args(["--", &first.to_string()]);
         command.env(TEAM_LIMIT, team_limit(schedule).to_string());
         self.observer.command(format!("{command:?}"));

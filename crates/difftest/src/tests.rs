@@ -7,7 +7,7 @@ use crate::{
     *,
 };
 
-const SCHEDULES: &[Schedule] = &[Schedule { seed: 1, checks_races: true }];
+const SCHEDULES: &[Schedule] = &[Schedule { seed: 1, checks_races: true, is_machine_code: false }];
 
 fn in_c(seed: u64) -> Kernel {
     Kernel::generate(Language::C, seed)
