@@ -51,6 +51,8 @@ pub fn load(
             return Err(damaged());
         }
         let entry = code.position(address.wrapping_add_signed(entry_offset)).ok_or_else(damaged)?;
+        // An atomic update of a byte goes through its word.
+        let shared_bytes = shared_bytes.next_multiple_of(4);
         module.kernels.push(Rc::new(Kernel {
             index: entries.len(),
             name: name.to_owned(),

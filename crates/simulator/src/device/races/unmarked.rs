@@ -18,10 +18,11 @@ pub fn atomicity(rules: WaveRules, shadow: &mut Shadow, access: &Access) -> Atom
     let is_shared = window(address) == SHARED_WINDOW;
     let mut words = address / WORD..(address + bytes).div_ceil(WORD);
     if atomicity.is_atomic() {
-        // A loop of compare-and-swap starts with a plain load, which may have come already.
+        // A loop of compare-and-swap starts with a plain load, which may have come already. It
+        // also serves to update a byte or two, and then writes their neighbours back as they were.
         for word in words {
             if shadow.atomic_words.insert(word) {
-                shadow.word(word).retain(|old| old.writes && !is_shared);
+                shadow.word(word).retain(|old| old.writes && old.bytes == 0xf && !is_shared);
             }
         }
         return atomicity;
@@ -29,7 +30,7 @@ pub fn atomicity(rules: WaveRules, shadow: &mut Shadow, access: &Access) -> Atom
     let mut is_atomic_word = || words.all(|word| shadow.atomic_words.contains(&word));
     let may_be_atomic = match (is_shared, rules.marks_atomic_stores) {
         (true, _) => rules.is_like_flag || is_atomic_word(),
-        (false, true) => reads && is_atomic_word(),
+        (false, true) => (reads || bytes < WORD) && is_atomic_word(),
         // No architecture marks a load that is atomic but unordered.
         (false, false) => writes || rules.is_like_flag || is_atomic_word(),
     };
