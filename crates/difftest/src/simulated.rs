@@ -174,6 +174,8 @@ impl Tools for Simulated<'_> {
         });
         // A crash is kept as its source, so clang need not leave files of its own.
         let mut flags = flags(self.language, build);
+        // GNU ld is slow to read the libraries behind libomptarget.
+        flags.push("-fuse-ld=lld".into());
         flags.extend((self.language == Language::C).then(|| "-fno-crash-diagnostics".into()));
         let built = compiler.clone().for_arch(build.arch).build(
             &paths,

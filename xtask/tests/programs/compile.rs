@@ -23,5 +23,7 @@ pub fn compile(program: &Program, build: &Build, executable: &Path) -> Result<()
             Way::Cc => compiler.with_link_stage(hook, support::BINARY.as_ref()),
         }
     };
-    Ok(program.build(compiler_for, build.flags, executable, Observer::SILENT)?)
+    // GNU ld is slow to read the libraries behind libomptarget.
+    let flags = [build.flags, &["-fuse-ld=lld"]].concat();
+    Ok(program.build(compiler_for, &flags, executable, Observer::SILENT)?)
 }
