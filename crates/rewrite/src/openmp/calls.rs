@@ -88,6 +88,9 @@ pub fn describe(name: &str) -> String {
     let entry_point = name.strip_prefix("__kmpc_").unwrap_or_default();
     match CONSTRUCTS.iter().find(|(part, _)| entry_point.contains(part)) {
         Some((_, construct)) => format!("has {construct}"),
+        None if ["ompx_thread_id", "ompx_block_dim"].contains(&name) => {
+            "asks for its thread numbers".into()
+        }
         None => format!("calls `{}`", demangle(name)),
     }
 }

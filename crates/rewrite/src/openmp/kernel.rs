@@ -9,7 +9,7 @@ use abi::{
 use llvm::ir::{Editor, Function, Ir, TypeKind, Value};
 
 use super::{
-    calls::{Parallel, TargetInit},
+    calls::{Parallel, TargetInit, calls_in},
     numbers::GridSize,
     reach::Reach,
 };
@@ -223,4 +223,9 @@ pub fn require_blind<'m>(
     let reach = Reach::with_regions("it", kernel);
     reach.require_blind(target)?;
     Ok(reach)
+}
+
+/// flang ends a reduction across teams with a barrier, at which a team of one thread has no one to wait for.
+pub fn drop_sequential_barriers<'m>(ir: Editor<'m>, kernel: Function<'m>) {
+    calls_in(kernel, abi::entry::BARRIER).into_iter().for_each(|call| ir.erase(call));
 }

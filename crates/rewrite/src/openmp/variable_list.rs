@@ -1,5 +1,6 @@
 //! The local array of pointers in which clang passes the variables of a clause.
 
+use abi::entry::BlockReduce;
 use llvm::ir::{Ir, Opcode, Value};
 
 use super::locals;
@@ -20,7 +21,8 @@ pub fn listed_variables<'m>(ir: Ir<'m>, list: Value<'m>) -> Option<Vec<Value<'m>
     let mut variables = vec![None; usize::try_from(length).ok().filter(|&it| it <= MAX_LENGTH)?];
     let dominators = Dominators::of(list.base.function());
     for access in list.base.accesses() {
-        if access.callee().is_some_and(|callee| callee.name().starts_with("__kmpc_")) {
+        let is_runtime = |name: String| name.starts_with("__kmpc_") || name == BlockReduce::NAME;
+        if access.callee().is_some_and(|callee| is_runtime(callee.name())) {
             continue;
         }
         let [value, address] = access.operands()[..] else { return None };

@@ -154,6 +154,10 @@ impl<'m> Loop<'m> {
         }
         let operands =
             Vec::from_iter(value.operands().into_iter().map(|it| self.hoist(ir, builder, it)));
+        // Without its promise not to overflow, which holds only where the loop computes it.
+        if let Some(opcode @ (Opcode::Add | Opcode::Sub | Opcode::Mul)) = value.opcode() {
+            return builder.binary(opcode, operands[0], operands[1]);
+        }
         let copy = builder.copy(value);
         operands.into_iter().enumerate().for_each(|(index, it)| ir.set_operand(copy, index, it));
         copy

@@ -27,7 +27,10 @@ use crate::{
         calls::{Parallel, TeamsReduce},
         carried::carries_values,
         combiner::combining_region,
-        kernel::{FREE_SCHEDULE, KernelEnvironment, REPLICATED, kernels, require_blind},
+        kernel::{
+            FREE_SCHEDULE, KernelEnvironment, REPLICATED, drop_sequential_barriers, kernels,
+            require_blind,
+        },
         locals,
         numbers::{self, Number, call_direct},
         reach::require_direct,
@@ -89,7 +92,10 @@ fn replicate<'m>(
     let in_blocks = loops.iter().filter(|it| it.sharing == Some(Sharing::Blocks));
     let (combined, mut by_teams): (Vec<_>, Vec<_>) =
         in_blocks.partition(|it| it.combined_region(*ir).is_some());
-    by_teams.retain(|it| is_blind && !carries_values(*ir, it));
+    // Loops of one length may rely on being shared out alike.
+    if !is_blind || !combined.is_empty() || by_teams.iter().any(|it| carries_values(*ir, it)) {
+        by_teams.clear();
+    }
     let is_free = is_blind && variables.iter().all(|it| !it.is_shared);
     // A team has one block of a combined loop, and gives it to the region at once.
     let unused = Vec::from_iter(combined.iter().flat_map(|it| it.back_edges()));
@@ -111,6 +117,7 @@ fn replicate<'m>(
         leave_to_first_thread(ir, write);
     }
     variables.iter().zip(sizes).for_each(|(variable, bytes)| place(pass, variable, bytes));
+    drop_sequential_barriers(ir, kernel);
     regions.into_iter().for_each(|parallel| drop_wrapper(ir, parallel));
     environment
         .make_spmd(ir, if is_one_loop { ExecutionMode::SPMD } else { ExecutionMode::GENERIC_SPMD });

@@ -24,7 +24,7 @@ use crate::{
     openmp::{
         calls::{DistributeStaticInit, Parallel, TargetInit, TeamsReduce},
         carried::carries_values,
-        kernel::{KernelEnvironment, STRIDES_OVER_GRID, require_blind},
+        kernel::{KernelEnvironment, STRIDES_OVER_GRID, drop_sequential_barriers, require_blind},
         numbers::{self, Number, renumber},
         reach::{Reach, is_listed, require_direct},
         static_loop::{Sharing, distribute_loops},
@@ -42,7 +42,8 @@ pub const REWRITE: Rewrite = Rewrite {
 };
 
 /// What the kernel's own code may ask of the runtime.
-const OWN_CALLS: [&str; 8] = [
+const OWN_CALLS: [&str; 9] = [
+    entry::BARRIER,
     entry::TargetInit::NAME,
     entry::TARGET_DEINIT,
     entry::GLOBAL_THREAD_NUM,
@@ -93,7 +94,8 @@ fn spread<'m>(pass: &Pass<'_, 'm>, kernel: Function<'m>, reach: &Reach<'m>) -> R
     reach.require_only(pass.target, |call, name| {
         name == entry::FLUSH
             || call.function() == kernel
-                && (Number::own(call).is_some() || is_listed(name, &OWN_CALLS))
+                && (matches!(Number::own(call), Some(Number::Team | Number::Teams))
+                    || is_listed(name, &OWN_CALLS))
     })?;
     reach.require_no_shared(*ir, pass.address_spaces().shared, |_| false)?;
     let mut names = reach.calls.iter().filter_map(|it| it.callee()).map(|it| it.name());
@@ -105,8 +107,9 @@ fn spread<'m>(pass: &Pass<'_, 'm>, kernel: Function<'m>, reach: &Reach<'m>) -> R
 
     let is_signed = !flang::is_fortran(kernel)
         && loops.iter().all(|it| it.is_signed() || it.ty().bits() == Some(64));
-    let keeps = Vec::from_iter(loops.iter().map(|it| carries_values(*ir, it)));
-    for (each, keeps) in loops.iter().zip(keeps) {
+    // Loops of one length may rely on being shared out alike.
+    let keeps = loops.iter().any(|it| carries_values(*ir, it));
+    for each in &loops {
         let builder = ir.before(each.call);
         let team = numbers::team(ir, &builder).resized(&builder, each.ty());
         each.share(ir, team, each.sharing.filter(|_| keeps).unwrap_or(Sharing::Cyclic));
@@ -117,6 +120,7 @@ fn spread<'m>(pass: &Pass<'_, 'm>, kernel: Function<'m>, reach: &Reach<'m>) -> R
         let call = ir.before(reduce.call).call(entry::BlockReduce::NAME, ir.void(), &arguments);
         ir.add_attribute(call, Slot::Whole, "convergent");
     }
+    drop_sequential_barriers(ir, kernel);
     environment.make_spmd(ir, ExecutionMode::SPMD);
     if environment.max_threads() == 1 {
         environment.set_team_size(ir, kernel, DEFAULT_WARPS * pass.target.warp_size);

@@ -11,3 +11,16 @@ subroutine fill(a, n)
     a(i) = i
   end do
 end subroutine
+
+! remark: total, applied
+! CHECK: call void @__devicertl_reduce_block(
+! CHECK-NOT: call void @__kmpc_barrier
+! CHECK: {{^}}}
+integer function total(a, n)
+  integer :: n, a(n), i
+  total = 0
+  !$omp target teams distribute reduction(+: total)
+  do i = 1, n
+    total = total + a(i)
+  end do
+end function

@@ -3,7 +3,7 @@
 // after: teams-loops private-locals
 
 // Each is SPMD, and that of `simd` gets more than clang's one thread.
-// CHECK-COUNT-4: _kernel_environment = {{.*}} { i8 0, i8 1, i8 2, i32 {{[0-9]+}}, i32 {{128|256}},
+// CHECK-COUNT-5: _kernel_environment = {{.*}} { i8 0, i8 1, i8 2, i32 {{[0-9]+}}, i32 {{128|256}},
 
 // remark: sum, applied
 // CHECK-LABEL: define {{.*}}_sum_l{{[0-9]+}}(
@@ -42,4 +42,19 @@ void remembers(int *a, int n) {
   int previous = -1;
 #pragma omp target teams distribute firstprivate(previous)
   for (int i = 0; i < n; i++) a[i] = previous, previous = i;
+}
+
+// The first loop has to be shared out as the second is.
+// remark: twice_over, applied
+// CHECK-LABEL: define {{.*}}_twice_over_l{{[0-9]+}}(
+// CHECK-COUNT-2: udiv i32
+void twice_over(int *a, int n) {
+#pragma omp target teams
+  {
+#pragma omp distribute dist_schedule(static)
+    for (int i = 0; i < n; i++) a[i] = i;
+    int sum = 0;
+#pragma omp distribute dist_schedule(static)
+    for (int i = 0; i < n; i++) a[i] = sum += a[i];
+  }
 }

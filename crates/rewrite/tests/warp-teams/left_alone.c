@@ -35,7 +35,7 @@ void shares(int *a, int n) {
   }
 }
 
-// remark: asks, it calls `ompx_thread_id`
+// remark: asks, it asks for its thread numbers
 void asks(int *a, int n) {
 #pragma omp target teams distribute thread_limit(64)
   for (int i = 0; i < n; i++) {

@@ -14,7 +14,8 @@ use crate::{
 };
 
 /// These give every thread the same answer, and write only the caller's variables.
-const NEUTRAL: [&str; 11] = [
+const NEUTRAL: [&str; 12] = [
+    entry::BARRIER,
     entry::TargetInit::NAME,
     entry::TARGET_DEINIT,
     entry::GLOBAL_THREAD_NUM,
