@@ -21,7 +21,8 @@ use crate::{Error, Result};
 
 const MEGABYTE: u64 = 1_000_000;
 const MAX_BYTES: u64 = 60 * MEGABYTE;
-const PARTS: [&str; 4] = ["lib", "programs", "cases", IDIOMS];
+const CASES: &str = "cases";
+const PARTS: [&str; 4] = ["lib", "programs", CASES, IDIOMS];
 /// Every Linux has these, and a GPU's driver needs the machine's own.
 const SYSTEM_LIBRARIES: &[&str] =
     &["libc", "libm", "libdl", "librt", "libpthread", "libstdc++", "libgcc_s"];
@@ -52,7 +53,7 @@ impl Destination {
     /// Takes the programs and the script from `scratch`, and returns the bundle's size.
     pub fn write(self, scratch: &Path, observer: Observer<'_>) -> Result<u64> {
         self.copy_libraries(&scratch.join("lib"), observer)?;
-        fs::create_dir_all(scratch.join("cases"))?;
+        fs::create_dir_all(scratch.join(CASES))?;
         copy_libraries_of_programs(scratch, observer)?;
         let parent = self.folder.parent().unwrap_or(&self.folder);
         fs::create_dir_all(parent)?;
@@ -68,9 +69,11 @@ impl Destination {
         } else {
             observer.status("Packing", "the bundle, which takes minutes when it has libLLVM");
             let archive = staged.join("packed.tar");
-            write_tar(scratch, &PARTS, fs::File::create(&archive)?)?;
-            // gzip would leave libLLVM too large for the limit.
-            observer.run(cmd!(shell, "xz --threads=0 --x86 --lzma2 {archive}"))?;
+            let parts = in_packing_order(scratch)?;
+            let parts = Vec::from_iter(parts.iter().map(String::as_str));
+            write_tar(scratch, &parts, fs::File::create(&archive)?)?;
+            // gzip would leave libLLVM too large for the limit, and a smaller dictionary the cases.
+            observer.run(cmd!(shell, "xz --threads=0 --x86 --lzma2=dict=64MiB {archive}"))?;
         }
         let bytes = size(&staged)?;
         if bytes >= MAX_BYTES {
@@ -108,6 +111,15 @@ impl Destination {
     }
 }
 
+/// The parts, with all builds of one case side by side, since those have much in common.
+fn in_packing_order(scratch: &Path) -> io::Result<Vec<String>> {
+    let folders = WalkDir::new(scratch.join(CASES)).min_depth(3).max_depth(3).into_iter();
+    let mut cases = folders.map(|it| Ok(it?.into_path())).collect::<io::Result<Vec<_>>>()?;
+    cases.sort_by(|a, b| (a.file_name(), a).cmp(&(b.file_name(), b)));
+    let cases = cases.iter().filter_map(|path| path.strip_prefix(scratch).ok()?.to_str());
+    Ok(PARTS.into_iter().filter(|part| *part != CASES).chain(cases).map(String::from).collect())
+}
+
 fn stem(library: &str) -> &str {
     library.split_once(".so").map_or(library, |(stem, _)| stem)
 }
@@ -116,7 +128,7 @@ fn stem(library: &str) -> &str {
 fn copy_libraries_of_programs(scratch: &Path, observer: Observer<'_>) -> Result<()> {
     let offloading =
         process::libraries(&Clang::find()?.bin.join("../lib/libomptarget.so"), observer)?;
-    let files = ["programs", "cases"].into_iter().flat_map(|it| WalkDir::new(scratch.join(it)));
+    let files = ["programs", CASES].into_iter().flat_map(|it| WalkDir::new(scratch.join(it)));
     for entry in files {
         let program = entry.map_err(io::Error::from)?.into_path();
         if !program.is_file() || program.metadata()?.mode() & 0o100 == 0 {

@@ -7,20 +7,28 @@ use snapbox::{cmd::Command, str};
 use super::{bench, on_stand_in};
 use crate::support::{BINARY, devicertl, fake_tool, runtime};
 
-/// Writes a bundle, and moves it to `bundle`.
-fn write(arguments: &str, bundle: &Path) {
+/// Writes a bundle, and moves it to `bundle`. One that had to be packed is left unpacked.
+fn write(arguments: &str, is_large: bool, bundle: &Path) {
     // The real libomptarget takes minutes to pack, so an empty one stands in until the run.
     let folder = tempfile::tempdir_in(bundle.parent().unwrap()).unwrap();
     let library = "libomptarget.so.22.1";
     let clang = driver::toolchain::Clang::find().unwrap().tool("clang").unwrap();
     let flags = ["-shared", "-fopenmp", "-Wl,--no-as-needed", "-xc", "/dev/null", "-o", library];
     Command::new(clang).args(flags).current_dir(&folder).assert().success();
+    if is_large {
+        let file = fs::File::options().write(true).open(folder.path().join(library));
+        file.unwrap().set_len(60_000_000).unwrap();
+    }
     let written = folder.path().join("written");
     let command = bench(devicertl(), arguments).arg("--baseline").arg(runtime());
     let command =
         command.arg("--offload-libs").args([folder.path(), "--bundle".as_ref(), &written]);
     command.assert().success();
     fs::rename(written, bundle).unwrap();
+    if is_large {
+        Command::new("tar").args(["-xf", "packed.tar.xz"]).current_dir(bundle).assert().success();
+        fs::remove_file(bundle.join("packed.tar.xz")).unwrap();
+    }
     fs::remove_file(bundle.join("lib").join(library)).unwrap();
 }
 
@@ -28,7 +36,7 @@ fn write(arguments: &str, bundle: &Path) {
 fn a_bundle_runs_where_it_is_copied_and_only_on_its_gpu() {
     let folder = tempfile::tempdir().unwrap();
     let bundle = folder.path().join("moved é");
-    write("--kernel saxpy --arch gfx90a,sm_90 --variant bare", &bundle);
+    write("--kernel saxpy --arch gfx90a,sm_90 --variant bare", false, &bundle);
     assert!(bundle.join("lib/libomp.so").exists() && !bundle.join("lib/libc.so.6").exists());
 
     let run = |arch| {
@@ -49,7 +57,7 @@ fn cases_are_judged_by_their_comments_and_the_results_are_read_back() {
     let folder = tempfile::tempdir().unwrap();
     let (bundle, file) = (folder.path().join("bundle"), |name| folder.path().join(name));
     let names = "triad,error_directive_is_fatal,printf_with_precision,two_images";
-    write(&format!("--kernel {names} --arch gfx90a --variant cc"), &bundle);
+    write(&format!("--kernel {names} --arch gfx90a --variant cc"), true, &bundle);
     assert_eq!(fs::read_dir(bundle.join("cases")).unwrap().count(), 1);
     let run = |results, limit| {
         let launcher = format!("{BINARY} run --arch gfx90a --");
