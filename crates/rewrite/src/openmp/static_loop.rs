@@ -22,6 +22,8 @@ use crate::analysis::{Dominators, natural_loop, without_resizing};
 pub enum Sharing {
     /// One iteration each, in turn.
     Cyclic,
+    /// The same among whole blocks, whose counter can then stay in a scalar register.
+    CyclicByBlock,
     /// One run of iterations each.
     Blocks,
 }
@@ -102,11 +104,21 @@ impl<'m> StaticLoop<'m> {
         };
         // A 64-bit counter never gets near its limit. Even a step that cannot wrap saturates, or the back
         // ends would keep a 64-bit counter for each array.
-        let saturates = bits == 32 && sharing == Sharing::Cyclic;
+        let saturates =
+            bits == 32 && sharing == Sharing::Cyclic || may_wrap && sharing != Sharing::Blocks;
 
         let (first, own_end, stride) = match sharing {
             Sharing::Cyclic => {
                 (advance(&builder, start, worker.number, may_wrap), end, worker.count)
+            }
+            Sharing::CyclicByBlock => {
+                // A longer stride could wrap a signed counter, and would leave out no iteration more.
+                let longest = ty.constant(if may_wrap { u64::MAX } else { 1 << (bits - 1) });
+                (
+                    advance(&builder, start, worker.number, may_wrap),
+                    end,
+                    intrinsic("umin", worker.count, longest),
+                )
             }
             Sharing::Blocks => {
                 let length = builder.binary(Opcode::Sub, end, start);
@@ -137,7 +149,7 @@ impl<'m> StaticLoop<'m> {
                 advance(&ir.before(latch.terminator()), *phi, stride, saturates),
             );
             ir.set_operand(test, 0, ir.before(test).below(*phi, own_end));
-            if sharing == Sharing::Cyclic {
+            if sharing != Sharing::Blocks {
                 ir.keep_scalar(latch);
             }
         }

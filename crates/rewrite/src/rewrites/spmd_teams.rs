@@ -105,7 +105,11 @@ fn replicate<'m>(
 
     for each in by_teams {
         let builder = ir.before(each.call);
-        each.share(ir, numbers::team(ir, &builder).resized(&builder, each.ty()), Sharing::Cyclic);
+        each.share(
+            ir,
+            numbers::team(ir, &builder).resized(&builder, each.ty()),
+            Sharing::CyclicByBlock,
+        );
     }
     combined.iter().filter(|_| is_free).for_each(|it| ir.mark(it.call, FREE_SCHEDULE));
     for instruction in meetings {

@@ -45,8 +45,9 @@ fn run(pass: &mut Pass<'_, '_>) {
     let ir = pass.ir;
     for site in ParallelReduce::all(*ir) {
         pass.attempt(site.call, |pass| {
-            let (parallel, environment) = whole_team_call(*ir, site.call.function())?;
-            let repeats = may_repeat(parallel.call) || may_repeat(site.call);
+            let (_, environment) = whole_team_call(*ir, site.call.function())?;
+            // However the region is started, there is a barrier between two runs of it.
+            let repeats = may_repeat(site.call);
             let is_first = unroll(
                 pass,
                 site.call,
