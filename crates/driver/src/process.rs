@@ -62,6 +62,14 @@ pub(crate) fn finish(
     Ok(Finished { program, status: end.status, stdout, stderr, cpu_time })
 }
 
+/// The same command, each of whose processes is killed after that much CPU time.
+pub(crate) fn limited(command: &Command, cpu_seconds: u32) -> Command {
+    let mut limited = Command::new("prlimit");
+    limited.arg(format!("--cpu={cpu_seconds}")).arg(command.get_program()).args(command.get_args());
+    limited.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    limited
+}
+
 /// A child's status as one to exit with, where a signal counts as a shell reports it.
 pub fn exit_code(status: ExitStatus) -> u8 {
     status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8
@@ -86,4 +94,16 @@ pub(crate) fn symbols_of_libc() -> BTreeSet<String> {
         Some(Vec::from_iter(exports.iter().map(|it| String::from_utf8_lossy(it.name()).into())))
     };
     ["libc.so.6", "libm.so.6"].into_iter().filter_map(symbols_of).flatten().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_limit_holds_for_the_children_too() {
+        let mut command = Command::new("sh");
+        command.args(["-c", "echo $WORD $(sh -c 'ulimit -t')"]).env("WORD", "within");
+        assert_eq!(limited(&command, 7).output().unwrap().stdout, b"within 7\n");
+    }
 }

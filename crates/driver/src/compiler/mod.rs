@@ -12,6 +12,7 @@
 //! ```
 
 mod arguments;
+mod choice;
 mod config_files;
 mod diagnosis;
 mod directives;
@@ -38,7 +39,7 @@ pub use self::{
     language::Language,
 };
 use crate::{
-    Error, Observer, Result, RuntimeDir, ToolchainError,
+    Error, Observer, Result, RuntimeDir,
     link::{self, hook::Hook},
     process::{self, Kept},
     scratch_folder,
@@ -61,6 +62,7 @@ pub struct Compiler {
     /// Present if the link stage takes the place of clang's device link.
     hook_folder: Option<Arc<TempDir>>,
     defers_optimization: bool,
+    cpu_seconds: Option<u32>,
 }
 
 impl Compiler {
@@ -70,23 +72,6 @@ impl Compiler {
 
     pub fn beside(clang: Clang, language: Language) -> Result<Self> {
         Ok(Self::new(language, clang.tool(language.compiler_name())?, clang))
-    }
-
-    /// The compiler that the first of `arguments` names, or else the one for the sources among
-    /// them; and the arguments that are for it.
-    pub fn for_arguments(arguments: &[OsString]) -> Result<(Self, &[OsString])> {
-        let first = arguments.first().map(Path::new);
-        match first.and_then(|path| Some((path, Language::of_compiler(path)?))) {
-            Some((path, language)) if path != language.compiler_name() => {
-                let clang = Clang::at(path).unwrap_or(Err(ToolchainError::NoCompiler(path.into())));
-                Ok((Self::new(language, path.into(), clang?), &arguments[1..]))
-            }
-            Some((_, language)) => Ok((Self::find(language)?, &arguments[1..])),
-            None if first.is_some_and(is_a_command) => {
-                Err(ToolchainError::OtherCompiler(arguments[0].clone().into()).into())
-            }
-            None => Ok((Self::find(Language::of_arguments(arguments))?, arguments)),
-        }
     }
 
     fn new(language: Language, program: PathBuf, clang: Clang) -> Self {
@@ -101,6 +86,7 @@ impl Compiler {
             keeps_ir,
             hook_folder,
             defers_optimization,
+            cpu_seconds: None,
         }
     }
 
@@ -116,6 +102,11 @@ impl Compiler {
     /// Keeps the device code's IR in programs, for the simulator.
     pub fn keeping_ir(self) -> Self {
         Self { keeps_ir: true, ..self }
+    }
+
+    /// Makes a build of C or C++ fail if one of its processes takes longer.
+    pub fn within_cpu_seconds(self, seconds: u32) -> Self {
+        Self { cpu_seconds: Some(seconds), ..self }
     }
 
     /// clang's own link, with the runtime's config file, as users have it.
@@ -212,7 +203,12 @@ impl Compiler {
     fn run_quietly(&self, mut command: Command, observer: Observer<'_>) -> Result<Duration> {
         match self.fortran_jobs(&command, observer)? {
             Some(jobs) => Ok(jobs.run(Kept::All, observer)?.1),
-            None => Ok(process::run(&mut command, observer)?.cpu_time),
+            None => {
+                if let Some(seconds) = self.cpu_seconds {
+                    command = process::limited(&command, seconds);
+                }
+                Ok(process::run(&mut command, observer)?.cpu_time)
+            }
         }
     }
 
@@ -243,11 +239,6 @@ impl Compiler {
         }
         command
     }
-}
-
-/// Such as `/usr/bin/c++`, which a build system gives to its launcher. An input has an extension.
-fn is_a_command(word: &Path) -> bool {
-    word.extension().is_none() && which::which(word).is_ok()
 }
 
 /// A path that no compiler takes for an option.

@@ -23,7 +23,7 @@ pub fn add(builder: &Builder, program: &Program) -> Result<()> {
     let observer = Observer(&only_commands(builder.observer));
     match case.build(compiler_for, &["-O3", SMALL], &workshop.join("program"), observer) {
         Ok(()) => {}
-        // Another runtime need not have all that the cases call.
+        // Another runtime need not have all that the cases call, or link them in time.
         Err(_) if program.variant == Variant::Baseline || !case.refusal.is_empty() => return Ok(()),
         Err(cause) => return Err(Error::Link(cause)),
     }

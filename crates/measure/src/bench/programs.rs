@@ -27,6 +27,9 @@ const WRAP: &str = "-Wl,--wrap=__tgt_target_kernel,--wrap=__tgt_target_data_begi
 /// Leaves out the host's symbols, and what a program does not use of flang's static library.
 pub const SMALL: &str = "-Wl,--strip-all,--gc-sections";
 
+/// LLVM's runtime takes minutes to link with some cases.
+const BASELINE_SECONDS: u32 = 10;
+
 pub struct Program<'a> {
     pub kernel: &'a str,
     pub group: Group,
@@ -153,7 +156,9 @@ impl<'a> Builder<'a> {
                 let hook = Hook { overrides, ..self.settings.clone() };
                 compiler.with_link_stage(hook, &toolchain::own_path()?)
             }
-            (Variant::Baseline, Some(other)) => Ok(compiler.with_archive_alone(other, family)),
+            (Variant::Baseline, Some(other)) => {
+                Ok(compiler.with_archive_alone(other, family).within_cpu_seconds(BASELINE_SECONDS))
+            }
             _ => Ok(compiler.with_folder(&self.runtime, family)),
         }
     }
