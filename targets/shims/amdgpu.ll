@@ -109,19 +109,20 @@ define i64 @__devicertl_read_lane_above64(i64 %lanes, i64 %value, i32 %distance)
   ret i64 %read
 }
 ; DPP moves within a row of 16 lanes, as part of an ALU instruction. Its pattern is an immediate.
+; A rotation gives every lane a value, so no old one has to be copied for it to keep.
 define i32 @__devicertl_tree_step32(i64 %lanes, i32 %value, i32 %distance) alwaysinline {
   switch i32 %distance, label %far [ i32 1, label %by1 i32 2, label %by2 i32 4, label %by4 i32 8, label %by8 ]
 by1:
-  %read1 = call i32 @llvm.amdgcn.update.dpp.i32(i32 %value, i32 %value, i32 257, i32 15, i32 15, i1 false)
+  %read1 = call i32 @llvm.amdgcn.update.dpp.i32(i32 poison, i32 %value, i32 303, i32 15, i32 15, i1 true)
   ret i32 %read1
 by2:
-  %read2 = call i32 @llvm.amdgcn.update.dpp.i32(i32 %value, i32 %value, i32 258, i32 15, i32 15, i1 false)
+  %read2 = call i32 @llvm.amdgcn.update.dpp.i32(i32 poison, i32 %value, i32 302, i32 15, i32 15, i1 true)
   ret i32 %read2
 by4:
-  %read4 = call i32 @llvm.amdgcn.update.dpp.i32(i32 %value, i32 %value, i32 260, i32 15, i32 15, i1 false)
+  %read4 = call i32 @llvm.amdgcn.update.dpp.i32(i32 poison, i32 %value, i32 300, i32 15, i32 15, i1 true)
   ret i32 %read4
 by8:
-  %read8 = call i32 @llvm.amdgcn.update.dpp.i32(i32 %value, i32 %value, i32 264, i32 15, i32 15, i1 false)
+  %read8 = call i32 @llvm.amdgcn.update.dpp.i32(i32 poison, i32 %value, i32 296, i32 15, i32 15, i1 true)
   ret i32 %read8
 far:
   %size = call i32 @__devicertl_warp_size()
@@ -138,16 +139,16 @@ other:
 define i64 @__devicertl_tree_step64(i64 %lanes, i64 %value, i32 %distance) alwaysinline {
   switch i32 %distance, label %far [ i32 1, label %by1 i32 2, label %by2 i32 4, label %by4 i32 8, label %by8 ]
 by1:
-  %read1 = call i64 @llvm.amdgcn.update.dpp.i64(i64 %value, i64 %value, i32 257, i32 15, i32 15, i1 false)
+  %read1 = call i64 @llvm.amdgcn.update.dpp.i64(i64 poison, i64 %value, i32 303, i32 15, i32 15, i1 true)
   ret i64 %read1
 by2:
-  %read2 = call i64 @llvm.amdgcn.update.dpp.i64(i64 %value, i64 %value, i32 258, i32 15, i32 15, i1 false)
+  %read2 = call i64 @llvm.amdgcn.update.dpp.i64(i64 poison, i64 %value, i32 302, i32 15, i32 15, i1 true)
   ret i64 %read2
 by4:
-  %read4 = call i64 @llvm.amdgcn.update.dpp.i64(i64 %value, i64 %value, i32 260, i32 15, i32 15, i1 false)
+  %read4 = call i64 @llvm.amdgcn.update.dpp.i64(i64 poison, i64 %value, i32 300, i32 15, i32 15, i1 true)
   ret i64 %read4
 by8:
-  %read8 = call i64 @llvm.amdgcn.update.dpp.i64(i64 %value, i64 %value, i32 264, i32 15, i32 15, i1 false)
+  %read8 = call i64 @llvm.amdgcn.update.dpp.i64(i64 poison, i64 %value, i32 296, i32 15, i32 15, i1 true)
   ret i64 %read8
 far:
   %size = call i32 @__devicertl_warp_size()

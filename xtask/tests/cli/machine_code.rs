@@ -209,7 +209,7 @@ fn a_changed_instruction_shows_only_in_machine_code() {
             edited.run(MACHINE, size).says(status, phrases);
         };
         // The shift is in the second word's second byte.
-        check("row_shl:2", |words| words[1] += 1 << 8, 1, &["FAIL"]);
+        check("row_ror:14", |words| words[1] -= 1 << 8, 1, &["FAIL"]);
         for wait in ["s_waitcnt vmcnt(0)", "s_waitcnt lgkmcnt(0)"] {
             let phrases = ["error: missing wait", "_load_", "may not have loaded yet"];
             check(wait, |words| words[0] = S_NOP, FAULT_STATUS, &phrases);
