@@ -14,11 +14,24 @@ use llvm::{
 use rewrite::analysis::{Action, CallGraph, PointerUses};
 use targets::Family;
 
-/// Whether each function of a program, still without the runtime, runs only in the kernels that call it.
-pub fn is_possible(ir: Ir<'_>) -> bool {
+/// Whether each function of a program, still without the runtime, runs only in the kernels that call it, and could
+/// have another address in each.
+pub fn is_possible<'m>(ir: Ir<'m>) -> bool {
     let is_alias_of_variable =
         |it: &Value<'_>| !it.is_variable() && it.value_type().signature().is_none();
-    !calls_through_pointers(ir) && !ir.globals().iter().any(is_alias_of_variable)
+    let is_harmless = |function: Function<'m>, user: Value<'m>| match user.callee() {
+        Some(callee) if callee.name().starts_with("__kmpc_") => true,
+        _ if user.is_instruction() => {
+            user.is(Opcode::Call) && !user.arguments().contains(&function)
+        }
+        _ => !user.is_global() && user.referrers().iter().all(|it| it.is_reserved()),
+    };
+    let keeps_address = |it: Function<'m>| {
+        !it.is_kernel() && !it.users().into_iter().all(|user| is_harmless(it, user))
+    };
+    !ir.definitions().into_iter().any(keeps_address)
+        && !calls_through_pointers(ir)
+        && !ir.globals().iter().any(is_alias_of_variable)
 }
 
 pub fn calls_through_pointers(ir: Ir<'_>) -> bool {

@@ -101,6 +101,8 @@ impl<'m> Update<'m> {
             && matches!(ty.number_bits(), Some(32 | 64))
             && loads.iter().all(|load| load.ty() == ty && load.is_simple_access())
             && store.is_simple_access()
+            // A field of a packed struct need not be aligned as an atomic has to be.
+            && store.alignment() >= ir.size_of(ty)
             && parts.iter().all(is_private);
         fits.then_some(Self { old, contribution, steps, store })
     }

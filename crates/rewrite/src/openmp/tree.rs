@@ -155,6 +155,25 @@ impl<'m> Tree<'m> {
         }
     }
 
+    /// Where to combine in the step of `distance`. The program's own combiner may mind being given a value
+    /// twice, so it runs only in the lanes whose result goes on.
+    fn if_needed(&self, distance: Value<'m>, before: Value<'m>) -> Value<'m> {
+        if self
+            .combine
+            .instructions()
+            .iter()
+            .filter_map(|it| it.callee())
+            .all(|it| it.is_reserved())
+        {
+            return before;
+        }
+        let builder = self.ir.before(before);
+        let pair = builder.binary(Opcode::Add, distance, distance);
+        let low_bits = builder.binary(Opcode::Sub, pair, self.int(1u32));
+        let place = builder.binary(Opcode::And, self.thread.number, low_bits);
+        self.only_if(builder.equal(place, self.int(0u32)), before)
+    }
+
     /// Leaves each warp's result in its first lane. A lane that has no part in a step is not read again.
     fn within_warps(&self) {
         let (ir, warp_size) = (self.ir, self.shape.warp_size);
@@ -169,16 +188,18 @@ impl<'m> Tree<'m> {
             builder.jump(self.end.block());
             ir.redirect(head, self.end.block(), partial);
             general = partial.terminator();
+            let end = full.terminator();
             for power in 0..warp_size.ilog2() {
-                self.fetch(full.terminator(), direct::TREE_STEP, self.int(1u32 << power));
-                self.combine(full.terminator());
+                self.fetch(end, direct::TREE_STEP, self.int(1u32 << power));
+                self.combine(self.if_needed(self.int(1u32 << power), end));
             }
         }
         let from_here =
             ir.before(general).binary(Opcode::Sub, self.thread.count, self.thread.number);
         self.repeat(general, [self.int(1u32), self.int(warp_size)], |distance, end| {
             self.fetch(end, direct::LANE_ABOVE, distance);
-            self.combine(self.only_if(ir.before(end).below(distance, from_here), end));
+            let exists = self.only_if(ir.before(end).below(distance, from_here), end);
+            self.combine(self.if_needed(distance, exists));
             ir.before(end).binary(Opcode::Add, distance, distance)
         });
     }

@@ -14,7 +14,7 @@ pub const REWRITE: Rewrite = Rewrite {
     name: "flat-addresses",
     summary: "Have Fortran pass regions and the runtime addresses that can point anywhere.",
     without: "A complex `atomic` writes to a wrong address, and some regions of generic kernels are refused.",
-    phase: Phase::Outlined,
+    phase: Phase::AsCompiled,
     run,
 };
 

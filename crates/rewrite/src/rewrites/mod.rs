@@ -59,8 +59,9 @@ pub const ALL: &[Rewrite] = &[
     repeated_reductions::REWRITE,
     array_reductions::REWRITE,
     complex_atomics::REWRITE,
-    flat_addresses::REWRITE,
     fortran_loops::REWRITE,
+    // Only with the loops inlined is a region's struct in the function that starts it.
+    flat_addresses::REWRITE,
     fortran_kernels::REWRITE,
     fortran_locals::REWRITE,
     refuse_scans::REWRITE,

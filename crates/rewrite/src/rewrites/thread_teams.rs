@@ -8,6 +8,7 @@
 //! - has a `num_teams` clause, or a `dist_schedule` clause with a chunk size;
 //! - calls a routine of OpenMP, or code that cannot be seen, or uses a team's memory;
 //! - allocates, which a full GPU's threads would do hundreds of times as much;
+//! - synchronizes with `flush` or an ordered atomic, on a GPU whose lanes run in lockstep;
 //! - prints or updates atomically outside its loops, which is done once for each team.
 //!
 //! `dist_schedule(static)` leaves no trace in the code. So where a team keeps a value from one iteration to the
@@ -16,7 +17,7 @@
 //! `OMP_NUM_TEAMS` then limits the blocks. A loop that is right only with one team needs `num_teams(1)`.
 
 use abi::{entry, environment::ExecutionMode};
-use llvm::ir::{Editor, Function, Opcode, Slot, Value};
+use llvm::ir::{AtomicOrdering, Editor, Function, Opcode, Slot, Value};
 
 use crate::{
     analysis::Loops,
@@ -102,6 +103,9 @@ fn spread<'m>(pass: &Pass<'_, 'm>, kernel: Function<'m>, reach: &Reach<'m>) -> R
     let allocates = names.any(|name| ALLOCATORS.iter().any(|it| name.starts_with(it)));
     require(!allocates, "it may allocate memory, for which all threads together could lack room")?;
     require(!counts_teams(kernel), "each team prints or updates atomically outside its loop")?;
+    let may_wait = reach.functions.iter().flat_map(|it| it.instructions()).any(acquires);
+    let waiting = "its teams may wait for each other, which the lanes of this GPU cannot";
+    require(!(may_wait && pass.target.arch.runs_in_lockstep()), waiting)?;
     let loops = distribute_loops(*ir, kernel).ok_or(Reason::UNRECOGNIZED)?;
     require(loops.iter().all(|it| it.sharing.is_some()), "the loop has a dist_schedule clause")?;
 
@@ -128,6 +132,21 @@ fn spread<'m>(pass: &Pass<'_, 'm>, kernel: Function<'m>, reach: &Reach<'m>) -> R
     }
     ir.set_string_attribute(kernel, STRIDES_OVER_GRID, "");
     Ok(())
+}
+
+/// Whether it could be part of a lock or a flag that the program has made of atomics.
+fn acquires(instruction: Value<'_>) -> bool {
+    use AtomicOrdering::{Acquire, AcquireRelease, SequentiallyConsistent};
+    let is_ordered =
+        || matches!(instruction.ordering(), Acquire | AcquireRelease | SequentiallyConsistent);
+    match instruction.opcode() {
+        Some(Opcode::Load) => instruction.is_volatile() || is_ordered(),
+        Some(Opcode::AtomicRMW | Opcode::AtomicCmpXchg) => {
+            is_ordered() && !instruction.users().is_empty()
+        }
+        Some(Opcode::Fence) => true,
+        _ => instruction.is_call_to(entry::FLUSH),
+    }
 }
 
 /// Whether the code outside the kernel's loops has an effect that adds up over the teams.

@@ -43,3 +43,16 @@ int reads_original(int *a, int n) {
   for (int i = 0; i < n; i++) total |= a[i];
   return total;
 }
+
+typedef struct __attribute__((packed)) {
+  int count;
+  long sum;
+} Packed;
+#pragma omp declare reduction(both:Packed : omp_out.count += omp_in.count, omp_out.sum += omp_in.sum)
+// remark: misaligned, a variable is not a 32- or 64-bit scalar, or its operator is not simple arithmetic
+long misaligned(int *a, int n) {
+  Packed total = {0};
+#pragma omp target teams distribute parallel for reduction(both : total)
+  for (int i = 0; i < n; i++) total.count++, total.sum += a[i];
+  return total.sum;
+}
