@@ -42,6 +42,12 @@ fn a_seed_decides_the_kernel_and_its_batch() {
     let batches = || Vec::from_iter(Batch::all(5..400, &choices));
     assert_eq!(batches(), batches());
     assert!(batches().into_iter().flat_map(|it| it.seeds).eq(5..400));
+    let executors = |arch| {
+        let schedules = batches()[0].schedules_for(build(Link::Cc, arch));
+        Vec::from_iter(schedules.iter().map(|it| it.is_machine_code))
+    };
+    assert_eq!(executors("gfx90a"), [false, false, true]);
+    assert_eq!(executors("sm_90"), [false, false]);
 }
 
 #[test]

@@ -10,7 +10,6 @@
 //! | `may trap on FAMILY: TEXT` | With stock clang on that family, it passes or traps with this text |
 //! | `skip BUILD: REASON` | A fault of the compiler breaks the builds whose names hold `BUILD` |
 //! | `large stack with stock clang: REASON` | Such a build runs with the largest `LIBOMPTARGET_STACK_SIZE` |
-//! | `only IR on BUILD: REASON` | A fault of the back end breaks the machine code of the builds whose names hold `BUILD` |
 //! | `also on: ARCH` | It gets one more build, through `cc`, for that GPU |
 //! | `needs cc: REASON` | It is built only through `cc` |
 //! | `set: SETTING ...` | It is built only through `cc`, with a `--set` for each |
@@ -56,7 +55,6 @@ pub struct Case {
     pub traps: Option<String>,
     pub may_trap: Option<(Family, String)>,
     pub skips: Vec<String>,
-    pub wrong_machine_code: Vec<String>,
     pub needs_large_stack: bool,
     pub needs_cc: bool,
     pub refusal: Vec<String>,
@@ -97,7 +95,6 @@ impl Case {
                 self.may_trap = Some((family.parse().ok()?, value.into()));
             }
             ["skip", build] => self.skips.push(build.into()),
-            ["only", "IR", "on", build] => self.wrong_machine_code.push(build.into()),
             ["large", "stack", "with", "stock", "clang"] => self.needs_large_stack = true,
             ["also", "on"] => self.more_archs.push(value.parse().ok()?),
             ["needs", "cc"] => self.needs_cc = true,

@@ -45,9 +45,7 @@ impl Matrix {
     }
 
     fn runs(self, program: &Program, build: &Build) -> Vec<Run> {
-        let name = build.to_string();
-        let has_machine_code = simulator::runs_machine_code(build.arch)
-            && !program.wrong_machine_code.iter().any(|it| name.contains(it));
+        let has_machine_code = simulator::runs_machine_code(build.arch);
         let last_seed = match self {
             Self::Full if !build.checks_assumptions && ARCHS.contains(&build.arch.name) => 5,
             Self::Quick => 1 + u32::from(has_machine_code),
