@@ -1,26 +1,13 @@
 //! An instruction, in the form in which it runs.
 
-use std::ops::Range;
+mod memory;
+mod operands;
 
+pub use self::{memory::*, operands::*};
 use crate::{
     device::{InstructionKind, Position, Scope, Service},
     lanes::{Function, MAX_LANES, Mask},
 };
-
-pub type Register = u16;
-
-/// The scalar registers that have names of their own.
-pub const FLAT_SCRATCH: Register = 102;
-pub const VCC: Register = 106;
-pub const TRAP_REGISTERS: Register = 108;
-pub const M0: Register = 124;
-pub const EXEC: Register = 126;
-pub const SCALAR_REGISTERS: Register = 128;
-/// The number of the first accumulation register among the vector registers.
-pub const ACCUMULATORS: Register = 256;
-
-/// Some halves of registers, numbered through the scalar and then the vector registers.
-pub type Halves = Range<u16>;
 
 pub struct Step {
     pub op: Op,
@@ -100,66 +87,6 @@ pub enum Op {
     End,
     /// With its text.
     Unsupported(String),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Location {
-    Constant(u64),
-    Scalar(Register),
-    Vector(Register),
-    Scc,
-    /// Each lane's bit of a mask in scalar registers.
-    LaneBit(Register),
-    Lane,
-}
-
-#[derive(Clone)]
-pub struct Source {
-    pub location: Location,
-    /// Whether it is a pair of registers.
-    pub is_wide: bool,
-    /// What is done to the value as it is read: taking a part, negating it, and so on.
-    pub changes: Vec<Function>,
-}
-
-impl Source {
-    pub fn at(location: Location, is_wide: bool) -> Self {
-        Self { location, is_wide, changes: Vec::new() }
-    }
-
-    pub fn constant(value: u64) -> Self {
-        Self::at(Location::Constant(value), false)
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Destination {
-    Discard,
-    Scc,
-    Scalar {
-        register: Register,
-        is_wide: bool,
-    },
-    /// One bit for each lane, which is 0 for the inactive ones.
-    Mask(Register),
-    Vector {
-        register: Register,
-        is_wide: bool,
-    },
-    Field {
-        register: Register,
-        shift: u32,
-        bits: u32,
-        rest: Rest,
-    },
-}
-
-/// What becomes of the other bits of a register when a field is written.
-#[derive(Clone, Copy)]
-pub enum Rest {
-    Kept,
-    Cleared,
-    SignExtended,
 }
 
 /// When subnormal 32-bit floats count as zero.
@@ -242,56 +169,6 @@ pub enum Exchange {
         crosses: bool,
         rules: Box<Dpp>,
     },
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Space {
-    Flat,
-    Global,
-    Shared,
-    Stack,
-    /// The stack, through the descriptor of a buffer in these scalar registers.
-    Buffer(Register),
-}
-
-pub struct Access {
-    pub space: Space,
-    /// The address is the sum of these three.
-    pub lane_part: Source,
-    pub wave_part: Source,
-    pub offset: i64,
-    /// If the instruction shows that it is atomic.
-    pub scope: Option<Scope>,
-    pub action: Action,
-}
-
-pub enum Action {
-    Load(Vec<Piece<Destination>>, Option<Function>),
-    Store(Vec<Piece<Source>>),
-    Update(Update),
-}
-
-/// Up to eight bytes of an access.
-pub struct Piece<T> {
-    pub offset: u32,
-    pub bits: u32,
-    pub register: T,
-}
-
-pub struct Update {
-    pub bits: u32,
-    pub data: [Source; 2],
-    /// Of the old value and the data. Without one, it stores the first if it finds the second.
-    pub value: Option<Function>,
-    pub to: Option<Destination>,
-}
-
-pub struct ScalarLoad {
-    pub to: Register,
-    pub bytes: u32,
-    pub is_signed: bool,
-    /// The address is their sum.
-    pub address: Vec<Source>,
 }
 
 #[derive(Clone, Copy)]
