@@ -57,16 +57,16 @@ pub fn table(report: &Report) -> Table {
     Table { header, labels: 2 + usize::from(has_several), rows }
 }
 
-/// For each reason, a sentence that names the kernels, and the hint.
-pub fn serial_kernels(report: &Report) -> Vec<[String; 2]> {
-    let mut by_reason = BTreeMap::<&Serial, Vec<String>>::new();
+/// For each hint, a line for each reason that names the kernels, and then the hint.
+pub fn serial_kernels(report: &Report) -> Vec<(Vec<String>, &str)> {
+    let mut by_hint = BTreeMap::<&str, BTreeMap<&str, Vec<String>>>::new();
     for (_, kernel) in worst_first(report) {
-        let Some(serial) = &kernel.serial else { continue };
-        let labels = by_reason.entry(serial).or_default();
+        let Some(Serial { reason, hint }) = &kernel.serial else { continue };
+        let labels = by_hint.entry(hint).or_default().entry(reason).or_default();
         labels.extend(Some(kernel.label()).filter(|label| !labels.contains(label)));
     }
-    let lines = |(Serial { reason, hint }, labels): (&Serial, Vec<String>)| {
-        [format!("{}: {reason}", labels.join(", ")), hint.clone()]
-    };
-    by_reason.into_iter().map(lines).collect()
+    let line = |(reason, labels): (&str, Vec<String>)| format!("{}: {reason}", labels.join(", "));
+    let lines =
+        |(hint, reasons): (_, BTreeMap<_, _>)| (reasons.into_iter().map(line).collect(), hint);
+    by_hint.into_iter().map(lines).collect()
 }

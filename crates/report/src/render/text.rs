@@ -45,7 +45,9 @@ fn overview_paragraphs(report: &Report) -> Vec<String> {
     let mut paragraphs = vec![table.markdown()];
     let serial = overview::serial_kernels(report);
     if !serial.is_empty() {
-        let lines = serial.into_iter().flat_map(|[why, hint]| [why, format!("  hint: {hint}")]);
+        let lines = serial
+            .into_iter()
+            .flat_map(|(why, hint)| why.into_iter().chain([format!("  hint: {hint}")]));
         paragraphs.push(list("Serial, working on one thread of each team", lines));
     }
     paragraphs.extend((table.rows.len() > 1).then(|| overview::ORDER.to_owned()));

@@ -27,6 +27,23 @@ fn serial_kernels_of_stock_clang_come_first_with_their_reason() {
 }
 
 #[test]
+fn under_cc_the_reason_is_what_kept_threads_from_becoming_teams() {
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("serial");
+    let cc = devicertl().args(["cc", "--runtime"]).arg(runtime());
+    let cc = cc.args(["--", "-O2", "--offload-arch=gfx90a", "-o"]).arg(&program);
+    cc.arg(fixture("serial.c")).assert().success();
+    for format in ["--format=text", "--format=html"] {
+        let text = stdout(devicertl().args(["report", format]).arg(&program));
+        for why in
+            ["serial_distribute:10: it calls `omp_get_team_num`", "serial_call:15: the loop has"]
+        {
+            assert!(text.contains(why), "{text}");
+        }
+    }
+}
+
+#[test]
 fn details_come_on_request() {
     let report = || devicertl().arg("report").arg(fixture("report-1.json"));
     let short = stdout(report());
