@@ -5,7 +5,9 @@
 use crate::call::calls;
 
 /// How the names of the entry points start.
-pub const PREFIXES: [&str; 2] = ["__kmpc_", "omp_"];
+pub const PREFIXES: [&str; 2] = [CONSTRUCT_PREFIX, "omp_"];
+/// That of those which only the compiler calls.
+pub const CONSTRUCT_PREFIX: &str = "__kmpc_";
 
 /// Ours: the `!annotation` of the runtime's instructions, by which a profile knows them once inlined.
 pub const RUNTIME_ANNOTATION: &str = "runtime";

@@ -20,7 +20,7 @@ pub fn is_possible<'m>(ir: Ir<'m>) -> bool {
     let is_alias_of_variable =
         |it: &Value<'_>| !it.is_variable() && it.value_type().signature().is_none();
     let is_harmless = |function: Function<'m>, user: Value<'m>| match user.callee() {
-        Some(callee) if callee.name().starts_with("__kmpc_") => true,
+        Some(callee) if callee.name().starts_with(entry::CONSTRUCT_PREFIX) => true,
         _ if user.is_instruction() => {
             user.is(Opcode::Call) && !user.arguments().contains(&function)
         }

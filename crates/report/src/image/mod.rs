@@ -108,7 +108,7 @@ pub fn measure_image(
 
 fn kernel(symbol: String, resources: Resources, symbols: &Symbols, counted: bool) -> Kernel {
     let (function, line) = names::kernel_origin(&symbol);
-    let mode = mode(symbols.contents(&format!("{symbol}_kernel_environment")));
+    let mode = mode(symbols.contents(&format!("{symbol}{}", abi::environment::SUFFIX)));
     let (mut code_bytes, mut instructions) = (0u64, Instructions::default());
     let mut runtime_state = Vec::new();
     for part in symbols.reachable_from(&symbol) {

@@ -18,12 +18,29 @@ use crate::{
 /// How the names of the vendors' mathematical functions start. Some have inline assembly.
 const VENDOR_MATH: [&str; 4] = ["__nv_", "__nvvm_reflect", "__ocml_", "__ocmlpriv_"];
 /// Entry points with other names need no team: they print, allocate, or only compute.
-const OF_TEAMS: [&str; 5] = ["__kmpc_", "omp", "llvm_omp", "__llvm_omp", "__devicertl_"];
+const OF_TEAMS: [&str; 5] =
+    [entry::CONSTRUCT_PREFIX, "omp", "llvm_omp", "__llvm_omp", "__devicertl_"];
 /// Parts of the names of intrinsics that tell a thread where it is.
 const OF_PLACES: [&str; 7] =
     ["sreg", "workitem", "workgroup", "mbcnt", "implicitarg", "dispatch", "wave"];
 
-/// Whether it is one of those, or a call of it will be sent to one.
+/// These read no team state, and do the same inside and outside a region.
+pub const STATELESS: [&str; 12] = [
+    "omp_get_team_num",
+    "omp_get_num_teams",
+    "omp_get_wtime",
+    "omp_is_initial_device",
+    "ompx_block_id",
+    "ompx_grid_dim",
+    "ompx_thread_id",
+    "ompx_block_dim",
+    direct::PREFIX,
+    entry::FLUSH,
+    entry::ACTIVE_LANES,
+    entry::SYNC_LANES,
+];
+
+/// Whether it is a vendor's mathematical function, or a call of it will be sent to one.
 pub fn is_vendor_math(function: Function<'_>) -> bool {
     let name = function.name();
     let will_be = |it: &&str| name == **it || name.strip_suffix('f') == Some(it);
@@ -98,8 +115,9 @@ impl<'m> Reach<'m> {
 
     /// Checks that nothing tells the kernel how many teams and threads it has, or which it is.
     pub fn require_blind(&self, target: &Target) -> Result<(), Reason> {
-        let is_construct =
-            |name: &str| name.starts_with("__kmpc_") || name.starts_with("__devicertl_");
+        let is_construct = |name: &str| {
+            name.starts_with(entry::CONSTRUCT_PREFIX) || name.starts_with("__devicertl_")
+        };
         self.require_only(target, |call, name| Number::own(call).is_some() || is_construct(name))?;
         let tells = |it: &Function<'m>| {
             let name = it.name();

@@ -4,7 +4,7 @@
 //! An SPMD kernel that the other rewrites have left with no use for that state does not start the runtime. It
 //! is then the same whatever else the program holds, and OpenMPOpt spends no time on it.
 
-use abi::entry::{self, direct};
+use abi::entry;
 use llvm::ir::{Function, Value};
 
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
         calls::{TargetInit, calls_in},
         kernel::{kernels, runs_on_all_threads},
         numbers::Number,
-        reach::{Reach, is_listed, require_direct},
+        reach::{Reach, STATELESS, is_listed, require_direct},
     },
     pass::{Pass, Phase, Rewrite},
     remark::Reason,
@@ -26,24 +26,12 @@ pub const REWRITE: Rewrite = Rewrite {
     run,
 };
 
-/// These read no team state.
-const STATELESS: [&str; 18] = [
-    "omp_get_team_num",
-    "omp_get_num_teams",
-    "omp_get_wtime",
-    "omp_is_initial_device",
-    "ompx_block_id",
-    "ompx_grid_dim",
-    "ompx_thread_id",
-    "ompx_block_dim",
-    direct::PREFIX,
+/// These read no team state either.
+const CONSTRUCTS: [&str; 6] = [
     entry::ADD_FLOAT,
     entry::SEQUENTIAL_TEAM,
     "__kmpc_distribute_static_init_",
     entry::DISTRIBUTE_STATIC_FINI,
-    entry::FLUSH,
-    entry::ACTIVE_LANES,
-    entry::SYNC_LANES,
     entry::CRITICAL,
     entry::END_CRITICAL,
 ];
@@ -73,6 +61,7 @@ fn require_stateless<'m>(pass: &Pass<'_, 'm>, kernel: Function<'m>) -> Result<()
     require_direct(pass.target)?;
     Reach::of("it", kernel).require_only(pass.target, |call, name| {
         is_listed(name, &STATELESS)
+            || is_listed(name, &CONSTRUCTS)
             || call.function() == kernel && (REPLACED.contains(&name) || is_unused_buffer(call))
     })
 }

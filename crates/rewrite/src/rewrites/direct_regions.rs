@@ -19,7 +19,7 @@ use crate::{
         combiner::combining_region,
         kernel::{KernelEnvironment, REPLICATED, runs_on_all_threads, whole_team_call},
         numbers::{self, Number, call_direct},
-        reach::{Reach, is_listed, require_direct},
+        reach::{Reach, STATELESS, is_listed, require_direct},
         replication::variables::object_of,
         static_loop::StaticLoop,
         variable_list::listed_variables,
@@ -36,22 +36,7 @@ pub const REWRITE: Rewrite = Rewrite {
     run,
 };
 
-/// These do the same inside and outside a region.
-const INDIFFERENT: [&str; 12] = [
-    "omp_get_team_num",
-    "omp_get_num_teams",
-    "omp_get_wtime",
-    "omp_is_initial_device",
-    "ompx_block_id",
-    "ompx_grid_dim",
-    "ompx_thread_id",
-    "ompx_block_dim",
-    direct::PREFIX,
-    entry::FLUSH,
-    entry::ACTIVE_LANES,
-    entry::SYNC_LANES,
-];
-/// What the region's own code may call beside those. None that stays reads team state.
+/// What the region's own code may call beside the stateless ones. None that stays reads team state.
 const WITHIN: [&str; 17] = [
     "omp_get_thread_num",
     "omp_get_num_threads",
@@ -111,7 +96,7 @@ fn call_directly<'m>(pass: &Pass<'_, 'm>, parallel: Parallel<'m>) -> Result<(), 
     Reach::of("the region", region).require_only(pass.target, |call, name| {
         // flang ends the region of a combined loop with the reduction across teams.
         let is_within = is_listed(name, &WITHIN) || name == entry::TeamsReduce::NAME;
-        is_listed(name, &INDIFFERENT) || call.function() == region && is_within
+        is_listed(name, &STATELESS) || call.function() == region && is_within
     })?;
     let mut loops = Vec::new();
     for site in ForStaticInit::all_in(region) {

@@ -24,6 +24,6 @@ pub fn kernel_names(image: &[u8]) -> Vec<String> {
     let file = object::File::parse(image).ok();
     let symbols = file.iter().flat_map(|file| file.symbols());
     let names = symbols
-        .filter_map(|it| Some(it.name().ok()?.strip_suffix("_kernel_environment")?.to_owned()));
+        .filter_map(|it| Some(it.name().ok()?.strip_suffix(abi::environment::SUFFIX)?.to_owned()));
     names.collect()
 }

@@ -74,7 +74,7 @@ fn contents<'a>(file: &object::File<'a>, symbol: &object::Symbol) -> Option<&'a 
 
 /// A constant `num_teams` is the most teams in the environment that OpenMP gives a kernel.
 fn fixed_teams(file: &object::File, kernel: &str) -> Option<u64> {
-    let name = format!("{kernel}_kernel_environment");
+    let name = format!("{kernel}{}", abi::environment::SUFFIX);
     let symbol = file.dynamic_symbols().find(|it| it.name() == Ok(&name))?;
     let most = value_of(contents(file, &symbol)?.get(16..20)?);
     (most as i32 > 0).then_some(most)
