@@ -72,17 +72,42 @@ fn file_of_kernels(count: usize) -> String {
 }
 
 pub fn many_kernels(folder: &Path) {
-    heading(&["Link", "10 kernels", "100 kernels", "Growth"]);
+    growth(folder, [10, 100], file_of_kernels);
+}
+
+fn growth(folder: &Path, counts: [usize; 2], file: fn(usize) -> String) {
+    let [few, many] = counts.map(|count| format!("Kernels: {count}"));
+    heading(&["Link", &few, &many, "Growth"]);
     let (source, program) = (folder.join("many.c"), folder.join("many"));
     for arch in ["gfx90a", "sm_90"] {
         for (name, compiler) in [("stock", stock as fn(&str) -> Command), ("`cc`", cc)] {
-            let [few, many] = [10, 100].map(|count| {
-                fs::write(&source, file_of_kernels(count)).unwrap();
+            let [few, many] = counts.map(|count| {
+                fs::write(&source, file(count)).unwrap();
                 build(compiler, arch, &source, &program)[1]
             });
             println!("| {arch}, {name} | {few:.2} s | {many:.2} s | {:.1} |", many / few);
         }
     }
+}
+
+/// Each is a dynamic loop around another, which needs nearly all of the runtime.
+fn file_of_nested_kernels(count: usize) -> String {
+    let kernel = |index| {
+        format!(
+            "int kernel{index}(int n) {{\n  int total = 0;\n\
+             #pragma omp target teams distribute num_teams(2) reduction(+ : total)\n  \
+             for (int team = 0; team < 2; team++) {{\n\
+             #pragma omp parallel for schedule(dynamic) reduction(+ : total)\n    \
+             for (int i = 0; i < n; i++) {{\n      int row = 0;\n\
+             #pragma omp parallel for schedule(dynamic) reduction(+ : row)\n      \
+             for (int j = 0; j < i; j++) row += 1;\n      total += row;\n    }}\n  }}\n  return total;\n}}\n"
+        )
+    };
+    String::from_iter((0..count).map(kernel)) + "int main(void) {}\n"
+}
+
+pub fn nested_kernels(folder: &Path) {
+    growth(folder, [1, 4], file_of_nested_kernels);
 }
 
 /// The least and the greatest of `length` integers, with no loop.
@@ -124,7 +149,7 @@ pub fn compare_chains(folder: &Path) {
             let timings = fs::read(timings_path(&image)).unwrap();
             let passes =
                 serde_json::from_slice::<Timings>(&timings).unwrap().stages.remove(0).passes;
-            let slp = passes.iter().find(|pass| pass.name.contains("SLP")).unwrap().seconds;
+            let slp = passes.iter().find(|it| it.name.contains("SLP")).map_or(0.0, |it| it.seconds);
             println!(
                 "| {length} `{element}`, {arch} | {slp:.4} s | {on:.2} s | {off:.2} s | {on_size} | {off_size} |"
             );

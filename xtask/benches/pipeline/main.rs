@@ -21,6 +21,7 @@ fn main() {
     let tables = [
         ("time", link_time::against_stock as fn(&Path)),
         ("scaling", link_time::many_kernels),
+        ("nested", link_time::nested_kernels),
         ("slp", link_time::compare_chains),
         ("switches", switches::table),
     ];
