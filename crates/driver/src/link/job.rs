@@ -19,7 +19,9 @@ use crate::{
     Result,
     error::{Undefined, readable},
     ir::{
-        back_end, circles, embed, integers,
+        back_end, circles, embed,
+        fortran::debug_units,
+        integers,
         separate::{self, Separation},
         symbols, workarounds,
     },
@@ -103,6 +105,7 @@ impl Job for LinkJob {
         let module = &mut program.module;
         if family == Family::Nvptx {
             circles::open(&context, module)?;
+            debug_units::merge(&context, module)?;
             workarounds::lower_exchanges_on_stack(module, family);
         }
         outcome.may_recurse = separate::calls_through_pointers(module.ir())

@@ -156,3 +156,21 @@ fn make_builds_fortran_with_c_and_cxx_and_a_shared_library() {
         project.assert_passes(arch);
     }
 }
+
+#[test]
+fn a_debug_build_for_nvidia_takes_several_fortran_files_with_kernels() {
+    let (project, names) = (Project::new(), ["one", "two", "three"]);
+    for name in names {
+        let source = format!(
+            "module of_{name}\nreal :: step_{name} = 2\n!$omp declare target(step_{name})\nend\n\
+             subroutine {name}(x)\nuse of_{name}\n{KERNEL} reduction(+: x)\n\
+             do i = 1, 9\nx = x + i * step_{name}\nend do\nend\n"
+        );
+        fs::write(project.path(&format!("{name}.f90")), source).unwrap();
+    }
+    let main =
+        "x = 0\ncall one(x)\ncall two(x)\ncall three(x)\nif (x == 270) print '(a)', 'PASS'\nend\n";
+    let command = build(&project, "sm_90", "main.f90", main).args(["-O0", "-g"]);
+    command.args(names.map(|name| format!("{name}.f90"))).assert().success();
+    project.assert_passes("sm_90");
+}

@@ -1,6 +1,7 @@
 //! Brings flang's code to the form that clang's has when it reaches the link stage.
 
 mod calls;
+pub mod debug_units;
 
 use llvm::{
     Context, Error, Machine, Module,
@@ -21,7 +22,8 @@ pub fn adopt<'c>(
         return Ok(module);
     }
     if family == Family::Nvptx && module.has_debug_information() {
-        module = context.parse(&module.name(), for_ptxas(&module.text()).as_bytes())?;
+        module = context
+            .parse(&module.name(), debug_units::as_clang_has_it(&module.text()).as_bytes())?;
     }
     if family == Family::Nvptx {
         calls::follow_convention(&mut module);
@@ -50,26 +52,6 @@ pub fn adopt<'c>(
         }
     });
     Ok(module)
-}
-
-/// ptxas optimizes no code that has more debug information than source lines, and stops at the name tables
-/// of a second file. clang leaves both out, for which neither flang nor LLVM's C API has a switch.
-fn for_ptxas(text: &str) -> String {
-    let edit = |line: &str| {
-        let mut line = line.to_owned();
-        if line.starts_with('!') && line.contains("= distinct !DICompileUnit(") {
-            if !line.contains("nameTableKind: ") {
-                line = line.replacen("!DICompileUnit(", "!DICompileUnit(nameTableKind: None, ", 1);
-            }
-            if line.contains("isOptimized: true") {
-                for kind in ["emissionKind: FullDebug", "emissionKind: LineTablesOnly"] {
-                    line = line.replace(kind, "emissionKind: DebugDirectivesOnly");
-                }
-            }
-        }
-        line
-    };
-    text.split_inclusive('\n').map(edit).collect()
 }
 
 /// Inlines the functions that flang made of constructs, and takes apart the structs in which it passed
