@@ -99,6 +99,9 @@ pub unsafe fn wait(team: Team, iteration: *const i64) {
 /// # Safety
 /// As for `wait`.
 pub unsafe fn post(team: Team, iteration: *const i64) {
+    // clang calls a dynamic loop's iterations independent. For a thread that is alone, nothing else
+    // would be left here to keep the vectorizer from believing that.
+    arch::opaque_call();
     // SAFETY: the caller's promise.
     if let Some((word, bit)) = unsafe { bit_of(team, iteration) } {
         atomic::release_team();

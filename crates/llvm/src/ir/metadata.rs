@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use inkwell::llvm_sys::{core::*, debuginfo::*};
+use inkwell::llvm_sys::{core::*, debuginfo::*, prelude::LLVMValueRef};
 
 use super::{
     editor::Editor,
@@ -72,6 +72,33 @@ impl<'m> Ir<'m> {
         };
         Value::some(first)?.as_unsigned()
     }
+
+    /// Whether the loop whose back edge leaves `latch` has a hint such as `llvm.loop.unroll.disable`.
+    pub fn has_loop_hint(self, latch: Block<'m>, key: &str) -> bool {
+        // SAFETY: a hint is a node, whose operand is asked for only if it has one. A context has one
+        // string node for each text, and one value for each node.
+        unsafe {
+            let key = LLVMMDStringInContext2(self.context(), key.as_ptr().cast(), key.len());
+            let key = LLVMMetadataAsValue(self.context(), key);
+            let mut hints = self.loop_hints(latch).into_iter();
+            hints.any(|it| LLVMGetMDNodeNumOperands(it) > 0 && LLVMGetOperand(it, 0) == key)
+        }
+    }
+
+    fn loop_hints(self, latch: Block<'m>) -> Vec<LLVMValueRef> {
+        // SAFETY: a terminator is an instruction, and the list has the room that was asked for.
+        let operands = unsafe {
+            let node = LLVMGetMetadata(latch.terminator().0, self.metadata_kind("llvm.loop"));
+            if node.is_null() {
+                return Vec::new();
+            }
+            let mut operands = vec![ptr::null_mut(); LLVMGetMDNodeNumOperands(node) as usize];
+            LLVMGetMDNodeOperands(node, operands.as_mut_ptr());
+            operands
+        };
+        // The first is the node itself.
+        operands.into_iter().skip(1).filter(|it| !it.is_null()).collect()
+    }
 }
 
 impl<'m> Editor<'m> {
@@ -106,20 +133,14 @@ impl<'m> Editor<'m> {
     fn add_loop_hint(self, latch: Block<'m>, key: &str, value: Option<Value<'m>>) {
         let (context, kind) = (self.context(), self.metadata_kind("llvm.loop"));
         let branch = latch.terminator().0;
-        // SAFETY: each list comes with its length, or has the room that was asked for. A loop's node
-        // has to name itself first, so it starts out with a temporary node there, which replacing frees.
+        // SAFETY: each list comes with its length. A loop's node has to name itself first, so it
+        // starts out with a temporary node there, which replacing frees.
         unsafe {
             let mut hint = vec![LLVMMDStringInContext2(context, key.as_ptr().cast(), key.len())];
             hint.extend(value.map(|it| LLVMValueAsMetadata(it.0)));
             let itself = LLVMTemporaryMDNode(context, ptr::null_mut(), 0);
             let mut parts = vec![itself];
-            let old = LLVMGetMetadata(branch, kind);
-            if !old.is_null() {
-                let mut operands = vec![ptr::null_mut(); LLVMGetMDNodeNumOperands(old) as usize];
-                LLVMGetMDNodeOperands(old, operands.as_mut_ptr());
-                let hints = operands.into_iter().skip(1).filter(|it| !it.is_null());
-                parts.extend(hints.map(|it| LLVMValueAsMetadata(it)));
-            }
+            parts.extend(self.loop_hints(latch).into_iter().map(|it| LLVMValueAsMetadata(it)));
             parts.push(LLVMMDNodeInContext2(context, hint.as_mut_ptr(), hint.len()));
             let node = LLVMMDNodeInContext2(context, parts.as_mut_ptr(), parts.len());
             LLVMMetadataReplaceAllUsesWith(itself, node);

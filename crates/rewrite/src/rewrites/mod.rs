@@ -11,6 +11,7 @@ mod copyprivate_objects;
 mod copyprivate_sizes;
 mod debug_aliasing;
 mod debug_sections;
+mod dependent_iterations;
 mod direct_regions;
 mod empty_objects;
 mod flat_addresses;
@@ -68,6 +69,7 @@ pub const ALL: &[Rewrite] = &[
     unmapped_lastprivate::REWRITE,
     teams_loops::REWRITE,
     atomic_alignment::REWRITE,
+    dependent_iterations::REWRITE,
     debug_aliasing::REWRITE,
     debug_sections::REWRITE,
     recursive_regions::REWRITE,
