@@ -71,6 +71,18 @@ pub const CC_ONLY: &[Feature] = &[
         },
     },
     Feature {
+        name: "cleared-team-copy",
+        is_at: |Place { statement, scope, kernel }, build| {
+            let Kind::Update(id) = statement.kind else { return false };
+            let variable = &kernel.variables[id];
+            build.level.optimization > 0
+                && scope.level == 0
+                && scope.variables[id].is_copy
+                && (variable.is_struct() || variable.shape != Shape::Single)
+                && kernel.root.holds_region()
+        },
+    },
+    Feature {
         name: "distribute-lastprivate",
         is_at: |place, _| {
             place.is(|it| {

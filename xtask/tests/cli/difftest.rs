@@ -33,6 +33,31 @@ fn the_quick_set_of_fortran_is_clean() {
         .stdout_eq("cc: passed 12, left out 0\n");
 }
 
+/// Otherwise a clean run would say nothing of a rewrite.
+#[test]
+fn everyday_kernels_give_work_to_each_rewrite_for_speed() {
+    let folder = tempfile::tempdir().unwrap();
+    let [main, other] = printed("c", "// kernels_other.c", "2000..2024", 24);
+    fs::write(folder.path().join("main.c"), main).unwrap();
+    fs::write(folder.path().join("other.c"), other).unwrap();
+    let cc = devicertl().current_dir(&folder).args(["cc", "-v", "--runtime"]).arg(runtime());
+    let arguments = "-- -O1 -w --offload-arch=sm_90 main.c other.c -latomic -lm";
+    let built = cc.args(arguments.split(' ')).assert().success();
+    let said = String::from_utf8_lossy(&built.get_output().stderr);
+    let names = "thread-teams spmd-teams single-pass-distribute team-sizes unrolled-reductions \
+        direct-regions warp-teams narrow-divisions warp-reductions atomic-reductions bare-kernels";
+    let idle = names.split(' ').filter(|name| !said.contains(&format!("link.{name} in")));
+    assert_eq!(Vec::from_iter(idle), [""; 0]);
+}
+
+/// The two files of a batch. `second_file` is the line that starts the second.
+fn printed(language: &str, second_file: &str, seeds: &str, count: u32) -> [String; 2] {
+    let options = format!("difftest --language {language} --seeds {seeds} --batch {count} --print");
+    let printing = devicertl().args(options.split(' ')).assert().success();
+    let text = String::from_utf8_lossy(&printing.get_output().stdout);
+    <[&str; 2]>::from(text.split_once(second_file).unwrap()).map(String::from)
+}
+
 /// The expected values come from the tester's own evaluation, and the host's compiler checks that.
 #[test]
 fn kernels_pass_on_the_host_with_no_undefined_behaviour() {
@@ -45,7 +70,6 @@ fn fortran_kernels_pass_on_the_host() {
     assert_pass_on_the_host("fortran", "! kernels_other.f90", 60, "flang", &[]);
 }
 
-/// `second_file` is the line that starts it.
 fn assert_pass_on_the_host(
     language: &str,
     second_file: &str,
@@ -54,12 +78,7 @@ fn assert_pass_on_the_host(
     flags: &[&str],
 ) {
     let folder = tempfile::tempdir().unwrap();
-    let options =
-        format!("difftest --language {language} --seeds 0..{count} --batch {count} --print");
-    let printing = devicertl().args(options.split(' '));
-    let printed =
-        String::from_utf8(printing.assert().success().get_output().stdout.clone()).unwrap();
-    let (main, other) = printed.split_once(second_file).unwrap();
+    let [main, other] = printed(language, second_file, &format!("0..{count}"), count);
     let extension = second_file.rsplit('.').next().unwrap();
     let names = ["other", "main"].map(|name| format!("{name}.{extension}"));
     fs::write(folder.path().join(&names[0]), other).unwrap();

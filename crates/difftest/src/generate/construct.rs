@@ -22,6 +22,7 @@ impl Generator {
     pub(super) fn target(&mut self, host: &Scope) -> Kind {
         let mut leaves = vec![Leaf::Target];
         match self.rng.u32(..100) {
+            _ if self.has_rows => leaves.extend([Leaf::Teams, Leaf::Distribute]),
             0..10 if self.is_everyday => {}
             10..30 if self.is_everyday => leaves.push(Leaf::Teams),
             _ if self.is_everyday => {
@@ -52,14 +53,26 @@ impl Generator {
             let depth = weighted(&mut self.rng, &[(single, 1), (3, 2), (1, 3)]);
             let is_wide = construct.has(Leaf::For)
                 || construct.has(Leaf::Loop)
-                || self.is_everyday && construct.has(Leaf::Distribute) && self.chance(50);
+                || self.is_everyday
+                    && !self.has_rows
+                    && construct.has(Leaf::Distribute)
+                    && self.chance(50);
             let most = if depth == 1 && is_wide { MAX_ITERATIONS } else { 13 };
             construct.loops =
                 (0..depth).map(|_| any_loop(scope.language, &mut self.rng, most)).collect();
         }
         // What a bare `parallel` does not reduce is left to the worksharing constructs in it.
         let is_bare_parallel = construct.leaves.last() == Some(&Leaf::Parallel);
-        for (percent, clause) in self.clauses(if is_bare_parallel { 40 } else { 88 }) {
+        // A reduction across teams keeps a team's warps together.
+        let is_of_rows = self.has_rows && construct.has(Leaf::Teams);
+        let reduction_percent = if is_of_rows {
+            15
+        } else if is_bare_parallel {
+            40
+        } else {
+            88
+        };
+        for (percent, clause) in self.clauses(reduction_percent) {
             if self.chance(percent) && scope.allows(&construct, clause, &self.variables) {
                 construct.clauses.push(clause);
             }
@@ -105,10 +118,15 @@ impl Generator {
             for (percent, clause) in &mut clauses {
                 match clause {
                     // Teams of two warps are made into two teams.
-                    Clause::ThreadLimit(count) if rng.bool() => {
-                        count.value = one_of(rng, &[50, 64, 128])
+                    Clause::ThreadLimit(count) if self.has_rows => {
+                        *count = Count {
+                            value: one_of(rng, &[50, 64, 64, 100, 128]),
+                            is_constant: true,
+                        };
+                        *percent = 90;
                     }
-                    Clause::ThreadLimit(_) => *percent = 15,
+                    Clause::ThreadLimit(_) => *percent = 40,
+                    Clause::Schedule(..) if self.has_rows => *percent = 3,
                     Clause::Private | Clause::Firstprivate | Clause::Nowait => {}
                     Clause::Schedule(..) => *percent = 15,
                     _ => *percent = 3,
@@ -118,7 +136,14 @@ impl Generator {
         for (id, variable) in self.variables.iter().enumerate() {
             let percent = if variable.guard.is_some() { 15 } else { reduction_percent };
             clauses.push((percent, Clause::Reduction(id)));
-            clauses.push((if self.is_everyday { 35 } else { 70 }, Clause::Lastprivate(id)));
+            let percent = if self.has_rows {
+                5
+            } else if self.is_everyday {
+                35
+            } else {
+                70
+            };
+            clauses.push((percent, Clause::Lastprivate(id)));
         }
         clauses
     }

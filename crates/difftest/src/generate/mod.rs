@@ -24,6 +24,8 @@ const SEEDS_IN_A_RUN: u64 = 1000;
 struct Generator {
     /// Whether it prefers loops over teams with few clauses, which the link stage makes fast.
     is_everyday: bool,
+    /// Whether, beyond that, it gives each of many small teams a row to share among its threads.
+    has_rows: bool,
     rng: Rng,
     variables: Vec<Variable>,
     next_id: u32,
@@ -37,13 +39,20 @@ impl Kernel {
     /// The same language and seed always give the same kernel.
     pub fn generate(language: Language, seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
+        let is_everyday = seed / SEEDS_IN_A_RUN % 3 == 2;
+        let has_rows = is_everyday && seed % 4 == 3;
         loop {
-            let variables = variable::pool(language, &mut rng);
-            let fuel = weighted(&mut rng, &[(3, 1), (6, 2), (5, 3), (2, 4)]);
+            let mut variables = variable::pool(language, &mut rng);
+            let mut fuel = weighted(&mut rng, &[(3, 1), (6, 2), (5, 3), (2, 4)]);
+            if has_rows {
+                // A lock would be shared by the team.
+                variables.iter_mut().for_each(|it| it.guard = None);
+                fuel += 2;
+            }
             let host = Scope::of_host(language, &variables);
-            let is_everyday = seed / SEEDS_IN_A_RUN % 3 == 2;
             let mut generator = Generator {
                 is_everyday,
+                has_rows,
                 rng: rng.fork(),
                 variables,
                 next_id: 0,

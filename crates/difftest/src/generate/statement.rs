@@ -29,9 +29,11 @@ impl Generator {
         let anywhere = [(2, SequentialLoop), (2, If), (1, Routines), (3, Call)];
         let here: &[_] = match (scope.in_every_team, scope.in_every_thread) {
             (true, false) if self.is_everyday => &[(60, Distribution), (3, BareRegion)],
+            (false, false) if self.has_rows && scope.level == 0 => &[(100, Region), (150, Local)],
             (false, false) if self.is_everyday && scope.level == 0 => {
                 &[(30, Region), (4, BareRegion), (40, Local), (15, SequentialLoop)]
             }
+            (false, false) if self.has_rows => &[(40, Local), (20, SequentialLoop), (20, If)],
             (false, false) if self.is_everyday => &[(2, AnyConstruct), (6, Local)],
             (true, false) => &[(60, AnyConstruct), (12, BareRegion), (3, LoopByNumber)],
             (true, true) => &[(40, AnyConstruct), (15, LoopByNumber), (30, Gather), (2, Broadcast)],
