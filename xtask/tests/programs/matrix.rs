@@ -90,31 +90,34 @@ fn every_build(program: &Program) -> Vec<Build> {
     builds
 }
 
-/// The two ways take turns over the GPUs and the levels.
+/// Each vendor gets both levels and both ways. AMD's two GPUs share theirs, and swap from one program to the next.
 fn spread(program: &Program, index: usize) -> Vec<Build> {
+    let [one, other] = if index.is_multiple_of(2) { [0, 1] } else { [1, 0] }.map(|it| ARCHS[it]);
+    let [way, other_way] = if index % 4 < 2 { WAYS } else { [Way::Cc, Way::Stock] };
+    let ([plain, optimized], nvidia) = (LEVELS, ARCHS[2]);
     let mut builds = Vec::new();
-    for (place, arch) in ARCHS.into_iter().enumerate() {
+    if program.name.starts_with("idioms") {
         // The rewrites that an idiom is there for come with `cc` and optimization.
-        if program.name.starts_with("idioms") {
-            builds.push(build(arch, Way::Cc, &["-O3"]));
-        } else if program.is_fortran() {
-            builds.extend(FORTRAN_LEVELS.map(|flags| build(arch, Way::Cc, flags)));
-            let stock = build(arch, Way::Stock, LEVELS[(place + index) % 2]);
-            builds.extend(program.takes(Way::Stock).then_some(stock));
-        } else {
-            // A sweep is slow to link, so a vendor's GPUs share its two builds between them.
-            let has_sibling = ARCHS.iter().filter(|it| family(it) == family(arch)).count() > 1;
-            let count = if program.is_a_sweep && has_sibling { 1 } else { 2 };
-            for turn in place..place + count {
-                let shift = if count == 1 { 0 } else { place };
-                let (level, way) = ((turn + index) % 2, WAYS[(turn + shift + index / 2) % 2]);
-                builds.push(build(
-                    arch,
-                    if program.takes(way) { way } else { Way::Cc },
-                    LEVELS[level],
-                ));
-            }
-        }
+        builds.extend(ARCHS.map(|arch| build(arch, Way::Cc, optimized)));
+    } else if program.is_fortran() {
+        let archs =
+            [one, other, nvidia, nvidia].into_iter().zip(FORTRAN_LEVELS.into_iter().cycle());
+        builds.extend(archs.map(|(arch, flags)| build(arch, Way::Cc, flags)));
+        let stock = [(one, optimized), (other, plain), (nvidia, LEVELS[index % 2])];
+        let stock = stock.map(|(arch, flags)| build(arch, Way::Stock, flags));
+        builds.extend(stock.into_iter().filter(|_| program.takes(Way::Stock)));
+    } else {
+        let mut wanted = vec![
+            (one, way, plain),
+            (other, other_way, optimized),
+            (nvidia, other_way, plain),
+            (nvidia, way, optimized),
+        ];
+        // A sweep is slow to link.
+        wanted.extend((!program.is_a_sweep).then_some((one, way, optimized)));
+        let possible = |way| if program.takes(way) { way } else { Way::Cc };
+        builds
+            .extend(wanted.into_iter().map(|(arch, way, flags)| build(arch, possible(way), flags)));
     }
     builds
 }
@@ -128,7 +131,8 @@ pub fn check_the_spread() -> Result<(), Failed> {
         let mut program = Program::default();
         program.is_a_sweep = is_a_sweep;
         let builds = Matrix::Standard.builds(&program, index);
-        assert_eq!(builds.len(), if is_a_sweep { 4 } else { 6 });
+        assert_eq!(builds.len(), if is_a_sweep { 4 } else { 5 });
+        assert!(ARCHS.iter().all(|&arch| builds.iter().any(|build| build.arch.name == arch)));
         for build in builds.iter().filter(|build| build.arch.family == Family::Amdgpu) {
             assert!(build.runs.iter().map(|run| run.is_machine_code).eq([false, true]));
         }

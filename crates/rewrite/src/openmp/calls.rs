@@ -64,9 +64,10 @@ pub fn calls_in<'m>(function: Function<'m>, name: &str) -> Vec<Value<'m>> {
 
 /// What a call of the function `name` is in the source, as in "has a `critical` construct".
 pub fn describe(name: &str) -> String {
-    const CONSTRUCTS: [(&str, &str); 19] = [
+    const CONSTRUCTS: [(&str, &str); 20] = [
         ("parallel_reduce", "a reduction that is left to the runtime"),
         ("teams_reduce", "a reduction that is left to the runtime"),
+        ("reduction_get_fixed_buffer", "a reduction across teams"),
         ("parallel_", "a `parallel` construct"),
         ("dispatch_", "a loop whose schedule is not static"),
         ("for_static_", "a `for` or `sections` construct"),
