@@ -46,6 +46,16 @@ pub fn among_all<C: Counter>(trips: C, team_chunk: C, thread_chunk: C, body: imp
     let (team, thread) = (this_team(), this_thread(Team::current()));
     team::HAS_HIDDEN_CALLS.raise();
     let (number, count) = (C::from(thread.number), C::from(thread.count));
+    if team_chunk == C::ZERO && thread_chunk == C::ZERO {
+        // The same iterations as below, in one loop, which LLVM does not make of the three.
+        let first = count.saturating_mul(team.number.into()).saturating_add(number);
+        let (mut at, stride) = (first, count.saturating_mul(team.count.into()));
+        while at < trips {
+            taking_turns(|| body(at));
+            at = at.saturating_add(stride);
+        }
+        return;
+    }
     let size = match team_chunk {
         size if size == C::ZERO => thread_chunk.max(C::ONE).saturating_mul(count),
         size => size,
