@@ -53,8 +53,10 @@ impl Linkers {
                 let (ptxas, level) = (self.cuda_tool("ptxas")?, ptxas_level(plan, &ptx));
                 let ptxas = cmd!(shell, "{ptxas} -m64 -O{level} -arch {arch} {code}");
                 // A whole program needs fewer registers than relocatable code, but only nvlink tells
-                // a recursive kernel's stack from a known one.
-                if objects.is_empty() && rest.is_empty() && !outcome.may_recurse {
+                // a recursive kernel's stack from a known one. And ptxas copies a whole program's functions
+                // for each kernel, which for code at `-O0` can take thirty times as long.
+                let is_whole = objects.is_empty() && rest.is_empty();
+                if is_whole && !outcome.may_recurse && !outcome.is_unoptimized {
                     fs::write(code, with_shared_memory_packed(&ptx))?;
                     observer.run(ptxas.arg("-o").arg(&image))?;
                 } else {

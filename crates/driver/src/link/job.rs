@@ -6,7 +6,7 @@ use std::{
 };
 
 use fs_err as fs;
-use llvm::{Context, FileKind, Level, Machine, Module, Severity};
+use llvm::{Context, FileKind, Level, Machine, Module, Severity, ir::Slot};
 use pipeline_config::{Settings, Stage};
 use rewrite::{Remark, Target, analysis::CallGraph, flang};
 use serde::{Deserialize, Serialize};
@@ -63,6 +63,8 @@ pub(crate) struct Outcome {
     pub warnings: Vec<String>,
     /// Whether a function calls itself, or calls through a pointer.
     pub may_recurse: bool,
+    /// Whether a function was compiled at `-O0`.
+    pub is_unoptimized: bool,
 }
 
 impl Job for LinkJob {
@@ -110,6 +112,8 @@ impl Job for LinkJob {
         }
         outcome.may_recurse = separate::calls_through_pointers(module.ir())
             || !CallGraph::of(module.ir()).recursive().is_empty();
+        outcome.is_unoptimized =
+            module.ir().definitions().iter().any(|it| it.has_attribute(Slot::Whole, "optnone"));
         check_integers(module, settings.link.stage.max_integer_bits, &mut outcome)?;
         outcome.take_diagnostics(&context);
 

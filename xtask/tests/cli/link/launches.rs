@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Project, fixture};
+use super::{Project, fixture, kernel, stderr};
 use crate::support::{devicertl, root};
 
 /// The teams and the threads of the one launch that `a.out` makes at this size.
@@ -84,4 +84,14 @@ fn nvidia_kernels_need_one_barrier() {
     let kernels = root().join("examples/kernels");
     let sources = ["matvec.c", "team_scratch.c", "state_machine.c"].map(|it| kernels.join(it));
     assert_eq!(sources.each_ref().map(|it| barriers(it)), [Some(1); 3]);
+}
+
+#[test]
+fn only_optimized_code_is_assembled_as_a_whole_program() {
+    let is_relocatable = ["-O0", "-O2"].map(|level| {
+        let project = Project::new();
+        let cc = project.cc("sm_90", &[]).args([level, "-lm"]).arg(kernel("saxpy.c"));
+        stderr(&cc.assert().success()).contains("nvlink -arch")
+    });
+    assert_eq!(is_relocatable, [true, false]);
 }
