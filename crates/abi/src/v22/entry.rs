@@ -12,6 +12,11 @@ pub const CONSTRUCT_PREFIX: &str = "__kmpc_";
 /// Ours: the `!annotation` of the runtime's instructions, by which a profile knows them once inlined.
 pub const RUNTIME_ANNOTATION: &str = "runtime";
 
+/// Ours: how the name starts of a local of the program's that the link stage has moved to shared memory.
+pub const TEAM_VARIABLE: &str = "team.variable";
+/// OpenMPOpt deletes this variable from a module that does not use it.
+pub const RPC_CLIENT: &str = "__llvm_rpc_client";
+
 pub const TARGET_DEINIT: &str = "__kmpc_target_deinit";
 pub const GLOBAL_THREAD_NUM: &str = "__kmpc_global_thread_num";
 pub const HARDWARE_THREAD_ID: &str = "__kmpc_get_hardware_thread_id_in_block";

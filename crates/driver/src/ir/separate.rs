@@ -183,7 +183,8 @@ fn leave_only(ir: Editor<'_>, kernels: &[String], shared: &BTreeMap<String, bool
     let environments = Vec::from_iter(kernels.iter().map(|it| environment_of(it)));
     for global in ir.globals().into_iter().filter(|it| !it.is_declaration() && !it.is_local()) {
         let name = global.name();
-        if kernels.contains(&name) || environments.contains(&name) {
+        // The first module may lose its client. It is weak, so those that stay become one again.
+        if kernels.contains(&name) || environments.contains(&name) || name == entry::RPC_CLIENT {
             continue;
         } else if shared.contains_key(&name) {
             ir.define_elsewhere(global);
