@@ -25,6 +25,11 @@ pub struct Transfer {
     pub unchanged_bytes: u64,
 }
 
+impl Transfer {
+    /// A smaller copy is of a few scalars, or of a descriptor that flang sends whatever the clause.
+    pub const MANY_BYTES: u64 = 256;
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {

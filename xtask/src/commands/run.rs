@@ -122,6 +122,11 @@ fn locate(name: &Path) -> anyhow::Result<PathBuf> {
             Err(_) => bail!("there is no {} in the working folder or on PATH", name.display()),
         }
     }
+    ensure!(
+        name.try_exists().unwrap_or(true),
+        "there is no {}; check the path, or build it first",
+        name.display()
+    );
     ensure!(fs_err::metadata(name)?.is_file(), "{} is not a file", name.display());
     Ok(name.into())
 }

@@ -162,6 +162,14 @@ fn fortran_runs_on_both_families() {
 }
 
 #[test]
+fn a_clean_source_builds_with_no_warning() {
+    for arch in FAMILIES {
+        let outcome = Outcome::of(run(arch).arg("--runtime").arg(runtime()).arg(fixture("sum.c")));
+        assert!(outcome.stderr.is_empty() && outcome.status == 0, "{arch}: {outcome:#?}");
+    }
+}
+
+#[test]
 fn a_program_that_stays_on_the_host_is_an_error() {
     Outcome::of(run("sm_90").arg("/bin/true"))
         .says(FAULT, &["ran no device code", "--offload-arch=sm_90"]);
@@ -180,7 +188,7 @@ fn a_program_without_ir_is_told_how_to_get_it() {
 #[test]
 fn bad_input_gets_a_message() {
     let source = "examples/kernels/saxpy.c";
-    Outcome::of(run("sm_90").arg("absent.c")).says(1, &["`absent.c`: No such file"]);
+    Outcome::of(run("sm_90").arg("absent.c")).says(1, &["there is no absent.c"]);
     Outcome::of(run("sm_90").arg("examples")).says(1, &["examples is not a file"]);
     Outcome::of(run("sm_90").arg("Cargo.toml")).says(1, &["cannot start", "Cargo.toml"]);
     Outcome::of(run("sm_90").args(["--cflags=-g", "/bin/true"])).says(1, &["apply to a source"]);

@@ -118,7 +118,13 @@ impl Compiler {
     /// than the vendors' tools.
     pub fn with_folder(self, runtime: &RuntimeDir, family: Family) -> Self {
         let options = Options::runtime(self.language, &[family], &Vendors::find());
-        Self { runtime_options: options.arguments(runtime), ..self }
+        let mut runtime_options = options.arguments(runtime);
+        if self.language != Language::Fortran {
+            // clang says nothing of a config file's unused options either.
+            runtime_options.insert(0, "--start-no-unused-arguments".into());
+            runtime_options.push("--end-no-unused-arguments".into());
+        }
+        Self { runtime_options, ..self }
     }
 
     /// clang's own link, with the runtime's archive and none of the vendor's libraries.

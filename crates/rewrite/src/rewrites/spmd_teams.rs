@@ -161,7 +161,7 @@ fn place<'m>(
     let alignment = locals::alignment_of(*value, bytes, uses);
     let address = if *is_shared {
         let shared = ir.add_variable(
-            "team.variable",
+            abi::entry::TEAM_VARIABLE,
             pass.address_spaces().shared,
             ir.int(8).array(bytes).undefined(),
         );

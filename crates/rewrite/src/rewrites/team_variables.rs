@@ -126,7 +126,7 @@ fn move_first_copy<'m>(pass: &Pass<'_, 'm>, Variable { value, uses }: &Variable<
     let own = locals::add_private(ir, function, bytes, alignment);
     let address = if bytes <= MAX_STATIC_BYTES {
         let teams = ir.add_variable(
-            "team.variable",
+            entry::TEAM_VARIABLE,
             pass.address_spaces().shared,
             ir.int(8).array(bytes).undefined(),
         );

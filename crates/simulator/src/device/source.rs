@@ -1,5 +1,7 @@
 //! What an executor can say about an instruction without running it.
 
+use crate::names::function_name;
+
 /// An instruction's place in its module. Only the executor knows what the number means.
 pub type Position = u32;
 
@@ -71,7 +73,10 @@ pub fn trace(calls: impl IntoIterator<Item = Vec<Frame>>) -> Vec<String> {
         }
     }
     let line = |(place, function): (Option<String>, Option<String>)| {
-        let parts = [place.map(|it| format!("at {it}")), function.map(|it| format!("in {it}"))];
+        let parts = [
+            place.map(|it| format!("at {it}")),
+            function.map(|it| format!("in {}", function_name(&it))),
+        ];
         Vec::from_iter(parts.into_iter().flatten()).join(" ")
     };
     shown.into_iter().map(line).collect()

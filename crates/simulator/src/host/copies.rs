@@ -17,7 +17,9 @@ use crate::{
 /// The copies of a run with a profile.
 #[derive(Default)]
 pub struct Ledger {
-    transfers: BTreeMap<(Direction, Option<String>, Option<String>), Transfer>,
+    /// By direction, variable and place. Small copies stand apart, since flang sends an array's
+    /// descriptor under the array's name.
+    transfers: BTreeMap<(Direction, Option<String>, Option<String>, bool), Transfer>,
     /// What was last copied between a device and a range of the host's memory.
     contents: BTreeMap<(Tenant, u64, u64), Content>,
 }
@@ -60,15 +62,28 @@ fn unstaged(ends: Ends, copy: &Copying, mapping: &Mapping, arena: &Arena) -> End
 pub fn prepare(copy: &Copying, device: &mut Device, ledger: Option<&mut Ledger>) -> Outcome<bool> {
     let (maps, memory) = device.maps();
     let Some(ends @ (direction, address, _)) = ends(copy, memory)? else { return Ok(false) };
-    let Some(mapping) = maps.at_mut(address) else { return Ok(false) };
+    let Some(mapping) = maps.at(address) else { return Ok(false) };
     let (range, arena) = (address..address + copy.bytes, &memory.arena);
     let ends @ (.., other) = unstaged(ends, copy, mapping, arena);
+    let process = mapping.tenant.process;
+    if direction == Direction::FromDevice {
+        maps.note_fetch(range.clone(), (process, other));
+    }
+    let unset_source = match direction {
+        Direction::FromDevice => None,
+        Direction::ToDevice => maps.unset_on_host((process, other), copy.bytes),
+        Direction::OnDevice => maps.unset_on_device(other..other + copy.bytes),
+    };
+    let Some(mapping) = maps.at_mut(address) else { return Ok(false) };
     let is_original = mapping.host_address(address) == Some(other);
     if is_original {
         mapping.transfer(range, direction == Direction::ToDevice, arena)?;
         mapping.last_copy = copy.construct.clone();
     } else if direction != Direction::FromDevice {
         mapping.set(range, Visit { arena, launch: None, construct: 0 })?;
+    }
+    if let Some(advice) = unset_source {
+        mapping.receive_unset(address..address + copy.bytes, copy.from, advice, arena)?;
     }
     // What else a construct sends into mapped data is the addresses of other mapped data.
     let is_programs =
@@ -154,7 +169,7 @@ impl Ledger {
                 last.checksum == checksum && last.name == name && is_same_copy(&last)
             })
         };
-        let key = (direction, name.clone(), place(copy));
+        let key = (direction, name.clone(), place(copy), copy.bytes < Transfer::MANY_BYTES);
         let transfer = self.transfers.entry(key).or_insert_with(|| Transfer {
             direction,
             variable: name,

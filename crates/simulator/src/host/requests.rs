@@ -56,7 +56,7 @@ impl Context {
     }
 
     pub fn uses_rpc(&self) -> bool {
-        self.modules.iter().any(|it| it.module.variables.contains_key("__llvm_rpc_client"))
+        self.modules.iter().any(|it| it.module.variables.contains_key(abi::entry::RPC_CLIENT))
     }
 
     pub fn traffic(&self) -> Option<Traffic> {

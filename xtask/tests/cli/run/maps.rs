@@ -34,6 +34,12 @@ fn unset_memory_is_stopped_with_its_variable_line_and_clause() {
     stopped("explicit", &[UNSET, "`omp_target_memcpy`"]);
     stopped("member", &[UNSET, "only some members"]);
     stopped("passed-on", &[UNSET, "of `second`"]);
+    stopped("pair", &[UNSET, "of `pairs`"]);
+    stopped(
+        "boundary",
+        &[UNSET, "offset 0 of `sums`", "the host got it", "use `map(tofrom: sums)`"],
+    );
+    stopped("device-copy", &[UNSET, "offset 28 of", "it is a copy of unset memory"]);
     case(BUILDS[0], "from", &[]).says(0, &[]);
 }
 

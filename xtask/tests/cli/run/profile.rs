@@ -231,3 +231,15 @@ fn compare_reads_statistics_and_fails_on_a_threshold() {
     compare([&stored, &stored], "warp_instructions=0").says(0, &[]);
     compare([&stored, &stored], "global_sectors=0").says(1, &["`global_sectors`"]);
 }
+
+#[test]
+fn a_fortran_array_is_counted_without_its_descriptor() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = folder.path().join("again.f90");
+    let text = "real, allocatable :: x(:), y(:)\nx = [(i, i = 1, 1000)]\ny = x\ndo k = 1, 3\n\
+        !$omp target teams distribute parallel do map(to: x) map(from: y)\n\
+        do i = 1, 1000\ny(i) = k * x(i)\nend do\nend do\nend\n";
+    fs::write(&source, text).unwrap();
+    let command = run("gfx90a").arg("--runtime").arg(runtime()).args(["--cflags=-g", "--stats"]);
+    Outcome::of(command.arg(source)).says(0, &["`x` is sent again unchanged 2 times, 8,000 bytes"]);
+}

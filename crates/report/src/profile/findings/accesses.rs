@@ -46,6 +46,7 @@ fn variable(access: &Access) -> String {
     access
         .variable
         .as_deref()
+        .filter(|name| !name.starts_with(abi::entry::TEAM_VARIABLE))
         .map_or("the array".into(), |name| format!("`{}`", without_section(name)))
 }
 

@@ -5,9 +5,6 @@ use statistics::{Direction, Traffic, Transfer};
 use super::Finding;
 use crate::profile::words::{self, count, share};
 
-/// A smaller copy is of a few scalars, or of a descriptor that flang sends whatever the clause.
-const MANY_BYTES: u64 = 256;
-
 pub fn unchanged(traffic: &Traffic) -> Vec<Finding> {
     let finding = |transfer: &Transfer| {
         let what = transfer.variable.as_ref().map_or("data".into(), |name| format!("`{name}`"));
@@ -41,7 +38,7 @@ pub fn unchanged(traffic: &Traffic) -> Vec<Finding> {
     traffic
         .transfers
         .iter()
-        .filter(|it| it.unchanged_bytes >= MANY_BYTES * it.unchanged_copies.max(1))
+        .filter(|it| it.unchanged_bytes >= Transfer::MANY_BYTES * it.unchanged_copies.max(1))
         .map(finding)
         .collect()
 }

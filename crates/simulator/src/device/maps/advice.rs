@@ -24,6 +24,29 @@ impl Mapping {
 
     /// For a kernel that the construct with this number has launched.
     pub fn advice_for_unset(&self, launcher: u64) -> String {
+        self.unset_source.clone().unwrap_or_else(|| self.advice_for_clause(launcher))
+    }
+
+    /// For another mapping that gets unset bytes of this one.
+    pub(super) fn advice_for_copy(&self) -> String {
+        let first =
+            || format!("it is a copy of unset memory: {}", self.advice_for_clause(u64::MAX));
+        self.unset_source.clone().unwrap_or_else(first)
+    }
+
+    /// For one that gets them by way of the host.
+    pub(super) fn advice_for_fetch(&self) -> String {
+        let launcher = match &self.origin {
+            Origin::Clause(clause) => clause.construct.number,
+            _ => u64::MAX,
+        };
+        self.unset_source.clone().unwrap_or_else(|| {
+            let advice = self.advice_for_clause(launcher);
+            format!("the host got it from a part that no kernel had set: {advice}")
+        })
+    }
+
+    fn advice_for_clause(&self, launcher: u64) -> String {
         let item = self.item();
         let Origin::Clause(Clause { map_type, construct, .. }) = &self.origin else {
             return match self.origin {

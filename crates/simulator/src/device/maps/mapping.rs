@@ -31,6 +31,8 @@ pub struct Mapping {
     pub origin: Origin,
     /// The directive that last copied any of it to or from the host.
     pub last_copy: Option<Construct>,
+    /// The advice for unset bytes that a copy of the host's has brought.
+    pub(super) unset_source: Option<String>,
     shadow: Option<Shadow>,
 }
 
@@ -51,7 +53,7 @@ impl Mapping {
             }
             Origin::Variable(host) => Some(Shadow::sent(range.clone(), (tenant.process, host))),
         };
-        Self { range, tenant, name, origin, last_copy: None, shadow }
+        Self { range, tenant, name, origin, last_copy: None, unset_source: None, shadow }
     }
 
     /// A variable need not start with the same value on both sides.
@@ -113,13 +115,21 @@ impl Mapping {
 
     /// Takes back [`Self::set`] for the words of a range that got the fill of fresh memory.
     pub fn unset_garbage(&mut self, range: Range<u64>, arena: &Arena) {
-        let Some(shadow) = &mut self.shadow else { return };
         let end = range.end.min(self.range.end);
         for word in (range.start.next_multiple_of(4)..end.saturating_sub(3)).step_by(4) {
-            if arena.read(word, 4) == u64::from(u32::from_le_bytes([GARBAGE; 4])) {
-                shadow.unset_word(word);
-            }
+            self.unset_if_garbage(word, arena.read(word, 4) as u32);
         }
+    }
+
+    /// Returns whether `value` is that fill.
+    pub(super) fn unset_if_garbage(&mut self, word: u64, value: u32) -> bool {
+        let is_garbage = value == u32::from_le_bytes([GARBAGE; 4]);
+        self.shadow.iter_mut().filter(|_| is_garbage).for_each(|shadow| shadow.unset_word(word));
+        is_garbage
+    }
+
+    pub(super) fn has_unset(&self, range: Range<u64>) -> bool {
+        self.shadow.as_ref().is_some_and(|shadow| shadow.has_unset(range))
     }
 
     /// A range is about to be copied from or to its original.

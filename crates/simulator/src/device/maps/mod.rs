@@ -2,10 +2,14 @@
 //! its bytes are set and which the host has changed since.
 
 mod advice;
+mod carried;
 mod chunk;
 mod mapping;
 mod shadow;
 
+use std::collections::BTreeMap;
+
+use self::carried::{Fetch, HostAddress};
 pub use self::{
     chunk::{Flags, STALE, UNSET},
     mapping::{Mapping, Origin},
@@ -18,6 +22,7 @@ pub struct Maps {
     /// In order of address, with a gap where one was freed.
     all: Vec<(u64, Option<Box<Mapping>>)>,
     last: usize,
+    unset_fetches: BTreeMap<HostAddress, Fetch>,
 }
 
 impl Maps {

@@ -159,6 +159,14 @@ impl Shadow {
         })
     }
 
+    pub fn has_unset(&self, range: Range<u64>) -> bool {
+        pieces(self.range.clone(), range).any(|Piece { index, within, .. }| {
+            let Chunk { all, each, .. } = &self.chunks[index];
+            each.get(within).map_or(*all, |each| each.iter().fold(0, |any, it| any | it)) & UNSET
+                != 0
+        })
+    }
+
     pub fn unset_word(&mut self, address: u64) {
         for Piece { index, within, length, .. } in pieces(self.range.clone(), address..address + 4)
         {

@@ -59,6 +59,30 @@ impl<'a> Uses<'a> {
             _ => false,
         };
         let moved = if is_data { Loaded::Used } else { Loaded::Copied };
+        match self.follow(program, load, value, moved) {
+            _ if self.uses_every_element(program, load, value) => Loaded::Used,
+            fate => fate,
+        }
+    }
+
+    /// The optimizer joins the loads of neighbouring members, and then takes the vector apart again.
+    fn uses_every_element(&self, program: &Program, load: &Instruction, value: usize) -> bool {
+        let Shape::Vector { length, .. } = program.types[load.ty].shape else { return false };
+        let used = self.users[value].iter().filter_map(|&(number, _)| {
+            let user = self.instructions[number]?;
+            let (Operation::ExtractElement, Value::Constant(place)) =
+                (&user.operation, user.operands.last()?.value)
+            else {
+                return None;
+            };
+            (self.follow(program, load, number, Loaded::Copied) == Loaded::Used).then_some(place)
+        });
+        used.collect::<HashSet<_>>().len() == length
+    }
+
+    /// What becomes of `value`, which is what `load` read or a part of it. `moved` is the fate of being stored.
+    fn follow(&self, program: &Program, load: &Instruction, value: usize, moved: Loaded) -> Loaded {
+        let element = self.indexed_element(program, load);
         let (mut fate, mut pending, mut seen) =
             (Loaded::Ignored, vec![(value, Bits::Whole)], HashSet::new());
         while let Some((value, bits)) = pending.pop().filter(|_| fate != Loaded::Used) {
