@@ -7,6 +7,7 @@ mod atomic_alignment;
 mod atomic_reductions;
 mod bare_kernels;
 mod complex_atomics;
+mod conditional_lastprivate;
 mod copyprivate_objects;
 mod copyprivate_sizes;
 mod debug_aliasing;
@@ -67,6 +68,7 @@ pub const ALL: &[Rewrite] = &[
     fortran_locals::REWRITE,
     refuse_scans::REWRITE,
     unmapped_lastprivate::REWRITE,
+    conditional_lastprivate::REWRITE,
     teams_loops::REWRITE,
     atomic_alignment::REWRITE,
     dependent_iterations::REWRITE,
