@@ -253,6 +253,14 @@ fn a_false_norecurse_shows_only_in_machine_code() {
     );
 }
 
+/// Unoptimized, each wave's wait for the host repeats its state exactly, and looks like a livelock.
+#[test]
+fn waves_that_queue_for_the_host_are_not_taken_for_stuck() {
+    let program =
+        Program::linked("examples/cases/console_output.c", "gfx1100", &["-O0"], runtime());
+    program.run(&[MACHINE, &["--seed", "4"]].concat(), &[]).says(0, &["PASS"]);
+}
+
 #[test]
 fn instructions_are_counted_by_kind_with_spills() {
     let program = Program::with_ir("examples/cases/registers_spill.c", "gfx1100", &[]);

@@ -47,7 +47,10 @@ impl Turn<'_> {
             let value = match target.space {
                 Space::Global(Owner::Pinned) if atomicity.is_atomic() => {
                     polled = Some(target.address);
-                    self.device.host.poll(&self.device.memory, target.address, target.bytes)
+                    let (value, is_news) =
+                        self.device.host.poll(&self.device.memory, target.address, target.bytes);
+                    self.device.changes += u64::from(is_news);
+                    value
                 }
                 Space::Host(process) if atomicity.is_atomic() => {
                     self.device.unified.note_poll(process, target.address);

@@ -28,17 +28,17 @@ struct Seen {
 }
 
 impl HostView {
-    pub fn poll(&mut self, memory: &GlobalMemory, address: u64, bytes: u64) -> u64 {
+    /// Returns the value, and whether it is news. A warp that seemed stuck may then go on.
+    pub fn poll(&mut self, memory: &GlobalMemory, address: u64, bytes: u64) -> (u64, bool) {
         let current = || Seen { value: memory.arena.read(address, bytes), bytes, reads: 0 };
         let seen = self.seen.entry(address).or_insert_with(current);
         seen.reads += 1;
-        if seen.reads > MAX_STALE_READS || seen.bytes != bytes {
-            let old = std::mem::replace(seen, current());
-            if old.value != seen.value {
-                self.unanswered.remove(&address);
-            }
+        let is_news = (seen.reads > MAX_STALE_READS || seen.bytes != bytes)
+            && std::mem::replace(seen, current()).value != seen.value;
+        if is_news {
+            self.unanswered.remove(&address);
         }
-        seen.value
+        (seen.value, is_news)
     }
 
     /// Takes note of a warp's load, given the address that it polled last and how often.
