@@ -24,6 +24,15 @@ pub fn wait(team: Team) {
     }
 }
 
+/// For a barrier that the program writes. It may start a loop whose stores come before it only in the next round.
+#[inline(always)]
+pub fn wait_as_told(team: Team) {
+    if team == Team::WholeBlock {
+        arch::finish_stores();
+    }
+    wait(team)
+}
+
 /// A barrier that need not order global memory.
 #[inline(always)]
 pub fn wait_for_team_state(team: Team) {

@@ -1,4 +1,6 @@
 // Every thread of a region sees what the sequential part read, not what it wrote there afterwards.
+// flags: -O2
+// skip -g-stock: with -g, clang says that no other thread changes `next`
 #include "check.h"
 
 int main(int argc, char **argv) {

@@ -1,4 +1,5 @@
 // A function fills its caller's variable-length array.
+// skip gfx90a-O2-stock: the back end gives the callee an address that is scaled by 64
 #include "check.h"
 
 #pragma omp begin declare target

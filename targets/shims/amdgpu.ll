@@ -169,6 +169,17 @@ define void @__devicertl_sync_lanes(i64 %lanes) alwaysinline {
   ret void
 }
 
+; Workaround(dropped-waits): the back end deletes a release's wait if it has not yet seen the stores of a loop
+; that come before it. It leaves assembly alone. Before RDNA, a team's waves share one cache.
+define void @__devicertl_finish_stores() alwaysinline {
+  call void asm sideeffect ".if .amdgcn.gfx_generation_number >= 12\0As_wait_storecnt_dscnt 0\0A.elseif .amdgcn.gfx_generation_number >= 10\0As_waitcnt lgkmcnt(0)\0As_waitcnt_vscnt null, 0\0A.else\0As_waitcnt lgkmcnt(0)\0A.endif // devicertl: wait", ""() nosync nounwind willreturn memory(inaccessiblemem: readwrite) "llvm.assume"="ompx_no_call_asm"
+  ret void
+}
+define internal void @finish_stores_for_device() alwaysinline {
+  call void asm sideeffect ".if .amdgcn.gfx_generation_number >= 12\0As_wait_storecnt_dscnt 0\0A.elseif .amdgcn.gfx_generation_number >= 10\0As_waitcnt lgkmcnt(0)\0As_waitcnt_vscnt null, 0\0A.else\0As_waitcnt vmcnt(0) lgkmcnt(0)\0A.endif // devicertl: wait", ""() nosync nounwind willreturn memory(inaccessiblemem: readwrite) "llvm.assume"="ompx_no_call_asm"
+  ret void
+}
+
 ; Barriers.
 ; OpenMPOpt deletes a redundant aligned barrier together with the assumptions before it. Hidden in
 ; this function, both last until its second run, when everything is inlined. It drops `noinline`
@@ -191,6 +202,7 @@ define void @__devicertl_see_global_stores() alwaysinline {
 }
 define void @__devicertl_block_barrier() alwaysinline {
   fence syncscope("workgroup") release
+  call void @__devicertl_finish_stores()
   call void @llvm.amdgcn.s.barrier()
   fence syncscope("workgroup") acquire
   ret void
@@ -219,6 +231,7 @@ define void @__devicertl_acquire_team() alwaysinline {
 }
 define void @__devicertl_release_team() alwaysinline {
   fence syncscope("workgroup") release
+  call void @__devicertl_finish_stores()
   ret void
 }
 define void @__devicertl_acquire_device() alwaysinline {
@@ -228,6 +241,7 @@ define void @__devicertl_acquire_device() alwaysinline {
 define void @__devicertl_release_device() alwaysinline {
   call void @__devicertl_keep_fences()
   fence syncscope("agent") release
+  call void @finish_stores_for_device()
   ret void
 }
 define void @__devicertl_acquire_system() alwaysinline {
@@ -237,10 +251,11 @@ define void @__devicertl_acquire_system() alwaysinline {
 define void @__devicertl_release_system() alwaysinline {
   call void @__devicertl_keep_fences()
   fence release
+  call void @finish_stores_for_device()
   ret void
 }
 define void @__devicertl_flush() alwaysinline {
-  call void @__devicertl_keep_fences()
+  call void @finish_stores_for_device()
   fence syncscope("agent") seq_cst
   ret void
 }

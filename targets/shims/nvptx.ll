@@ -136,6 +136,9 @@ define void @__kmpc_guard_barrier() convergent noinline nounwind {
   call void @llvm.nvvm.barrier.cta.sync.all(i32 0) "llvm.assume"="ompx_aligned_barrier"
   ret void
 }
+define void @__devicertl_finish_stores() alwaysinline {
+  ret void
+}
 ; The barrier itself orders all memory in the block, but the program's next fence may reach further.
 define void @__devicertl_see_global_stores() alwaysinline {
   call void @__devicertl_keep_fences()

@@ -22,10 +22,10 @@ pub const ALWAYS_IN_LOCKSTEP: bool = cfg!(target_arch = "amdgpu");
 pub use shims::sqrt;
 pub use shims::{Axis, block_id_along, block_size_along, grid_size_along, thread_id_along};
 pub use shims::{
-    active_lanes, aligned_barrier, block_barrier, clock, dynamic_shared, guard_barrier,
-    hide_callees, lane_id, launch_id, let_escape, opaque_call, pause, read_first_lane, read_lane,
-    read_lane_above, read_lane_above64, rpc_client, see_global_stores, sync_lanes, trap, tree_step,
-    tree_step64, warp_size,
+    active_lanes, aligned_barrier, block_barrier, clock, dynamic_shared, finish_stores,
+    guard_barrier, hide_callees, lane_id, launch_id, let_escape, opaque_call, pause,
+    read_first_lane, read_lane, read_lane_above, read_lane_above64, rpc_client, see_global_stores,
+    sync_lanes, trap, tree_step, tree_step64, warp_size,
 };
 pub use shims::{announce_allocation, announce_fatal_error, announce_release};
 

@@ -64,6 +64,9 @@ unsafe extern "C" {
     /// The aligned barrier after code that OpenMPOpt has given to thread 0. Threads may have ended.
     #[link_name = "__kmpc_guard_barrier"]
     pub safe fn guard_barrier();
+    /// Waits until the team can see the warp's stores, which AMDGPU's back end may forget to.
+    #[link_name = "__devicertl_finish_stores"]
+    pub safe fn finish_stores();
     /// Makes the aligned barrier just before it order global memory too, and keeps later fences.
     #[link_name = "__devicertl_see_global_stores"]
     pub safe fn see_global_stores();

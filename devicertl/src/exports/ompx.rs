@@ -19,8 +19,8 @@ exports! {
     fn ompx_grid_dim(dimension: i32) -> u32 { arch::grid_size_along(axis(dimension)) }
 
     // The block's barriers order memory at least as strongly as any ordering asks.
-    fn ompx_sync_block(_ordering: i32) { barrier::wait(Team::WholeBlock) }
-    fn ompx_sync_block_acq_rel() { barrier::wait(Team::WholeBlock) }
+    fn ompx_sync_block(_ordering: i32) { barrier::wait_as_told(Team::WholeBlock) }
+    fn ompx_sync_block_acq_rel() { barrier::wait_as_told(Team::WholeBlock) }
     fn ompx_sync_block_divergent(_ordering: i32) { arch::block_barrier() }
 
     fn ompx_ballot_sync(lanes: u64, vote: i32) -> u64 { arch::ballot(lanes, vote != 0) }

@@ -14,7 +14,7 @@ exports! {
     #[unsafe(link_section = "devicertl.alwaysinline")]
     fn __kmpc_barrier(_: Location, team: Team) {
         pending::wait_for_all();
-        barrier::wait(team)
+        barrier::wait_as_told(team)
     }
     #[unsafe(link_section = "devicertl.noinline")]
     fn __kmpc_barrier_simple_spmd(_: Location, _thread: i32) {

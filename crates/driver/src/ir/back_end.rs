@@ -7,6 +7,8 @@ use llvm::{
 };
 use targets::Arch;
 
+use super::waits;
+
 const SAVE: &str = "llvm.stacksave.p5";
 const RESTORE: &str = "llvm.stackrestore.p5";
 /// The architectures whose stack pointer counts one lane's bytes. The others' counts all lanes'.
@@ -25,6 +27,7 @@ pub fn prepare_for_amdgpu(
         for function in ir.definitions() {
             lower_growing_stack(ir, function, if is_unscaled { warp_size.into() } else { 1 });
         }
+        waits::keep(ir, arch);
         if arch.name.starts_with("gfx11") {
             copy_signs_as_bits(ir);
         }

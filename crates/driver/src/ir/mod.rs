@@ -13,6 +13,7 @@ pub mod promote;
 pub mod separate;
 mod shield;
 pub mod symbols;
+mod waits;
 pub mod workarounds;
 
 /// The attribute of the functions that `cc` had the compiler leave unoptimized.

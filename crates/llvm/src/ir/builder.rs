@@ -294,12 +294,18 @@ impl<'m> Builder<'m> {
 
     /// A call that does nothing, and of which no pass can know that.
     pub fn empty_assembly(&self) {
+        self.assembly("");
+    }
+
+    /// It has no operands, and no pass moves or deletes it.
+    pub fn assembly(&self, text: &str) {
         let (builder, ty, none) =
             (self.positioned(), self.editor.void().function(&[]).0, c"".as_ptr());
-        let dialect = LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
-        // SAFETY: the text, the constraints and the arguments are all empty, as the type says.
+        let (dialect, start) =
+            (LLVMInlineAsmDialect::LLVMInlineAsmDialectATT, text.as_ptr().cast());
+        // SAFETY: the text comes with its length. The constraints and the arguments are empty, as the type says.
         unsafe {
-            let assembly = LLVMGetInlineAsm(ty, none, 0, none, 0, 1, 0, dialect, 0);
+            let assembly = LLVMGetInlineAsm(ty, start, text.len(), none, 0, 1, 0, dialect, 0);
             LLVMBuildCall2(builder, ty, assembly, std::ptr::null_mut(), 0, UNNAMED);
         }
     }

@@ -121,6 +121,10 @@ impl Decoder<'_> {
         if let Some(&(.., service)) = note {
             self.counted = false;
             return self.service(service, call);
+        } else if text.ends_with("devicertl: wait") {
+            // It is a part of the fence beside it.
+            self.counted = false;
+            return Ok(());
         }
         let is_comment =
             |line: &&str| ["//", ";", "/*", "#"].iter().any(|mark| line.starts_with(mark));
