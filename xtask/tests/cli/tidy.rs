@@ -52,7 +52,7 @@ const FOUNDATIONS: &[(&str, &str, &[&str])] = &[
     (
         "crates/simulator",
         "device",
-        &["arithmetic", "error", "fault", "lanes", "options", "protocol"],
+        &["arithmetic", "error", "fault", "lanes", "names", "options", "protocol"],
     ),
     ("crates/rewrite", "analysis", &[]),
 ];

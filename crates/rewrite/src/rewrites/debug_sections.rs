@@ -1,5 +1,6 @@
 //! With `-g`, clang gives a `teams` reduction over `p[0:n]` one block of eight bytes for both the pointer and the
-//! team's copy of the section. The pointer now gets a variable of its own, and the block the section's size.
+//! team's copy of the section. The pointer now gets a variable of its own, and the block the section's size. The same
+//! goes, even without `-g`, for a `simd` reduction in such a construct that takes an element's address.
 
 use abi::entry::{AllocShared as Allocation, FreeShared};
 use llvm::ir::{Ir, Opcode, Value};
@@ -26,9 +27,10 @@ fn run(pass: &mut Pass<'_, '_>) {
         // That of all the construct's variables, which is enough for any of them.
         let Some(bytes) = reduction.bytes.as_unsigned() else { continue };
         let blocks = AllocShared::all_in(reduction.call.function()).into_iter().map(|it| it.call);
-        for block in blocks.filter(|&it| is_its_own_base(*ir, it)) {
+        for block in blocks.filter(|&it| is_pointer_and_copy(*ir, it)) {
             pass.attempt(reduction.call, |_| {
                 let pointer = locals::add_private(ir, block.function(), 8, 8);
+                let bytes = bytes.max(copy_bytes(*ir, block));
                 let size = ir.int(64).constant(bytes.next_multiple_of(LEAST_ALIGNMENT));
                 for user in block.users() {
                     if accesses_pointer(user, block) {
@@ -44,15 +46,28 @@ fn run(pass: &mut Pass<'_, '_>) {
     }
 }
 
-/// clang points `p` at `copy + (p - &p[0])`. Here the `p` in that is read from the copy.
-fn is_its_own_base<'m>(ir: Ir<'m>, block: Value<'m>) -> bool {
-    let base_of = |shifted: Value<'m>| {
-        let index = shifted.is(Opcode::GetElementPtr).then(|| shifted.operand(1))?;
+/// clang points `p` at `copy + (p - &p[0])`. Here the copy is where a pointer is stored too.
+fn is_pointer_and_copy<'m>(ir: Ir<'m>, block: Value<'m>) -> bool {
+    let is_shifted = |user: Value<'m>| {
+        let index = user.is(Opcode::GetElementPtr).then(|| user.operand(1));
         let steps = [Opcode::SDiv, Opcode::Sub, Opcode::PtrToInt, Opcode::Load];
-        steps.into_iter().try_fold(index, |it, step| it.is(step).then(|| it.operand(0)))
+        index
+            .and_then(|it| {
+                steps.into_iter().try_fold(it, |it, step| it.is(step).then(|| it.operand(0)))
+            })
+            .is_some()
     };
+    let users = block.users();
     locals::size_of(ir, block) == Some(8)
-        && block.users().into_iter().any(|it| base_of(it) == Some(block))
+        && users.iter().any(|&it| is_shifted(it))
+        && users.iter().any(|&it| accesses_pointer(it, block))
+}
+
+/// Where the loop that initializes the copy ends.
+fn copy_bytes<'m>(ir: Ir<'m>, block: Value<'m>) -> u64 {
+    let ends = block.users().into_iter().filter(|it| it.is(Opcode::GetElementPtr));
+    let places = ends.map(|it| ir.place(it)).filter(|it| it.base == block);
+    places.filter_map(|it| u64::try_from(it.offset).ok()).max().unwrap_or(0)
 }
 
 /// An element that holds a pointer is a struct, whose fields have addresses of their own.
