@@ -14,6 +14,8 @@ pub const RUNTIME_ANNOTATION: &str = "runtime";
 
 /// Ours: how the name starts of a local of the program's that the link stage has moved to shared memory.
 pub const TEAM_VARIABLE: &str = "team.variable";
+/// Ours: how assembly ends that only waits for memory.
+pub const WAIT_NOTE: &str = "devicertl: wait";
 /// OpenMPOpt deletes this variable from a module that does not use it.
 pub const RPC_CLIENT: &str = "__llvm_rpc_client";
 

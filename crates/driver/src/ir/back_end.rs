@@ -2,7 +2,7 @@
 //! so only `run --machine-code` sees it.
 
 use llvm::{
-    Module,
+    Machine, Module,
     ir::{Builder, Editor, Function, Opcode, Value},
 };
 use targets::Arch;
@@ -17,6 +17,7 @@ const STACK_ALIGNMENT: u64 = 16;
 
 pub fn prepare_for_amdgpu(
     module: &mut Module<'_>,
+    machine: &Machine,
     arch: Arch,
     warp_size: u32,
 ) -> Result<(), llvm::Error> {
@@ -27,12 +28,29 @@ pub fn prepare_for_amdgpu(
         for function in ir.definitions() {
             lower_growing_stack(ir, function, if is_unscaled { warp_size.into() } else { 1 });
         }
-        waits::keep(ir, arch);
+        drop_spent_assembly(ir);
         if arch.name.starts_with("gfx11") {
             copy_signs_as_bits(ir);
         }
     });
+    // This pass takes assembly for a call through a pointer. It then gives the kernel the shared memory of
+    // every function whose address is taken, so it has to come before the waits.
+    machine.run_passes(module, "amdgpu-lower-module-lds")?;
+    module.edit(|ir| waits::keep(ir, arch));
     Ok(())
+}
+
+/// The empty kind was for the optimizer, and the runtime's waits are made again where they are needed.
+fn drop_spent_assembly(ir: Editor<'_>) {
+    for call in ir.definitions().into_iter().flat_map(Function::instructions) {
+        let text = call.is_assembly_call().then(|| call.operands().last()?.assembly()).flatten();
+        if text.is_some_and(|it| it.is_empty() || it.ends_with(abi::entry::WAIT_NOTE))
+            && call.arguments().is_empty()
+            && call.users().is_empty()
+        {
+            ir.erase(call);
+        }
+    }
 }
 
 /// Workaround(growing-stack): for an `alloca` of run-time size the back end takes the stack pointer

@@ -122,7 +122,7 @@ impl Job for LinkJob {
                 workarounds::follow_traps(module);
             }
             if family == Family::Amdgpu {
-                back_end::prepare_for_amdgpu(module, link.arch, self.warp_size(module))?;
+                back_end::prepare_for_amdgpu(module, &machine, link.arch, self.warp_size(module))?;
             }
             machine.emit(module, kind)
         };

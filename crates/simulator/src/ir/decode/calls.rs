@@ -121,7 +121,7 @@ impl Decoder<'_> {
         if let Some(&(.., service)) = note {
             self.counted = false;
             return self.service(service, call);
-        } else if text.ends_with("devicertl: wait") {
+        } else if text.ends_with(abi::entry::WAIT_NOTE) {
             // It is a part of the fence beside it.
             self.counted = false;
             return Ok(());
