@@ -36,6 +36,11 @@ pub fn prepare_for_amdgpu(
     // This pass takes assembly for a call through a pointer. It then gives the kernel the shared memory of
     // every function whose address is taken, so it has to come before the waits.
     machine.run_passes(module, "amdgpu-lower-module-lds")?;
+    // These would stop at a variable that it had no need to place. The second is only for named barriers.
+    llvm::set_flags(&[
+        "-amdgpu-enable-lower-module-lds=false",
+        "-amdgpu-enable-lower-exec-sync=false",
+    ])?;
     module.edit(|ir| waits::keep(ir, arch));
     Ok(())
 }
