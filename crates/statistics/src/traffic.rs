@@ -23,11 +23,24 @@ pub struct Transfer {
     /// The copies of what the other side had had already.
     pub unchanged_copies: u64,
     pub unchanged_bytes: u64,
+    /// Those among them that had fewer than [`Self::MANY_BYTES`] each.
+    #[serde(default)]
+    pub small_unchanged_copies: u64,
+    #[serde(default)]
+    pub small_unchanged_bytes: u64,
 }
 
 impl Transfer {
     /// A smaller copy is of a few scalars, or of a descriptor that flang sends whatever the clause.
     pub const MANY_BYTES: u64 = 256;
+
+    /// The unchanged copies that were not small, and their bytes.
+    pub fn wasted(&self) -> (u64, u64) {
+        (
+            self.unchanged_copies.saturating_sub(self.small_unchanged_copies),
+            self.unchanged_bytes.saturating_sub(self.small_unchanged_bytes),
+        )
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

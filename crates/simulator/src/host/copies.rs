@@ -19,7 +19,7 @@ use crate::{
 pub struct Ledger {
     /// By direction, variable and place. Small copies stand apart, since flang sends an array's
     /// descriptor under the array's name.
-    transfers: BTreeMap<(Direction, Option<String>, Option<String>, bool), Transfer>,
+    transfers: BTreeMap<(Direction, Option<String>, Option<String>), Transfer>,
     /// What was last copied between a device and a range of the host's memory.
     contents: BTreeMap<(Tenant, u64, u64), Content>,
 }
@@ -66,11 +66,11 @@ pub fn prepare(copy: &Copying, device: &mut Device, ledger: Option<&mut Ledger>)
     let (range, arena) = (address..address + copy.bytes, &memory.arena);
     let ends @ (.., other) = unstaged(ends, copy, mapping, arena);
     let process = mapping.tenant.process;
-    if direction == Direction::FromDevice {
-        maps.note_fetch(range.clone(), (process, other));
-    }
     let unset_source = match direction {
-        Direction::FromDevice => None,
+        Direction::FromDevice => {
+            maps.note_fetch(range.clone(), (process, other));
+            None
+        }
         Direction::ToDevice => maps.unset_on_host((process, other), copy.bytes),
         Direction::OnDevice => maps.unset_on_device(other..other + copy.bytes),
     };
@@ -169,7 +169,7 @@ impl Ledger {
                 last.checksum == checksum && last.name == name && is_same_copy(&last)
             })
         };
-        let key = (direction, name.clone(), place(copy), copy.bytes < Transfer::MANY_BYTES);
+        let key = (direction, name.clone(), place(copy));
         let transfer = self.transfers.entry(key).or_insert_with(|| Transfer {
             direction,
             variable: name,
@@ -178,11 +178,19 @@ impl Ledger {
             bytes: 0,
             unchanged_copies: 0,
             unchanged_bytes: 0,
+            small_unchanged_copies: 0,
+            small_unchanged_bytes: 0,
         });
         transfer.copies += 1;
         transfer.bytes += copy.bytes;
-        transfer.unchanged_copies += u64::from(is_unchanged);
-        transfer.unchanged_bytes += if is_unchanged { copy.bytes } else { 0 };
+        if is_unchanged {
+            transfer.unchanged_copies += 1;
+            transfer.unchanged_bytes += copy.bytes;
+        }
+        if is_unchanged && copy.bytes < Transfer::MANY_BYTES {
+            transfer.small_unchanged_copies += 1;
+            transfer.small_unchanged_bytes += copy.bytes;
+        }
     }
 
     pub fn traffic(&self) -> Traffic {

@@ -241,5 +241,12 @@ fn a_fortran_array_is_counted_without_its_descriptor() {
         do i = 1, 1000\ny(i) = k * x(i)\nend do\nend do\nend\n";
     fs::write(&source, text).unwrap();
     let command = run("gfx90a").arg("--runtime").arg(runtime()).args(["--cflags=-g", "--stats"]);
-    Outcome::of(command.arg(source)).says(0, &["`x` is sent again unchanged 2 times, 8,000 bytes"]);
+    let json = folder.path().join("statistics.json");
+    Outcome::of(command.arg("--stats-json").arg(&json).arg(source))
+        .says(0, &["`x` is sent again unchanged 2 times, 8,000 bytes"]);
+    let all: simulator::Statistics = serde_json::from_slice(&fs::read(json).unwrap()).unwrap();
+    let mut rows = all.traffic.unwrap().transfers;
+    rows.retain(|it| it.variable.as_deref() == Some("x") && it.unchanged_copies > 0);
+    assert_eq!(Vec::from_iter(rows.iter().map(|it| it.wasted())), [(2, 8000)]);
+    assert!(rows[0].small_unchanged_copies > 0);
 }

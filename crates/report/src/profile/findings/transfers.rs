@@ -20,25 +20,19 @@ pub fn unchanged(traffic: &Traffic) -> Vec<Finding> {
         };
         let place = transfer.place.as_deref();
         let start = place.map(|place| words::place(place) + ": ").unwrap_or_default();
-        let (times, bytes) = (
-            count(transfer.unchanged_copies, "time", "times"),
-            words::bytes(transfer.unchanged_bytes),
-        );
+        let (copies, wasted) = transfer.wasted();
+        let (times, bytes) = (count(copies, "time", "times"), words::bytes(wasted));
         let line = place.and_then(|place| place.rsplit_once(':'));
         Finding {
             text: format!("{start}{what} {verb} {times}, {bytes} in all"),
             advice: advice.into(),
             place: line.and_then(|(file, line)| Some((file.to_owned(), line.parse().ok()?))),
-            weight: share(
-                transfer.unchanged_bytes,
-                traffic.bytes_to_device + traffic.bytes_from_device,
-            ),
+            weight: share(wasted, traffic.bytes_to_device + traffic.bytes_from_device),
         }
     };
-    traffic
-        .transfers
-        .iter()
-        .filter(|it| it.unchanged_bytes >= Transfer::MANY_BYTES * it.unchanged_copies.max(1))
-        .map(finding)
-        .collect()
+    let is_costly = |transfer: &&Transfer| {
+        let (copies, bytes) = transfer.wasted();
+        bytes / copies.max(1) >= Transfer::MANY_BYTES
+    };
+    traffic.transfers.iter().filter(is_costly).map(finding).collect()
 }

@@ -115,6 +115,9 @@ impl Mapping {
 
     /// Takes back [`Self::set`] for the words of a range that got the fill of fresh memory.
     pub fn unset_garbage(&mut self, range: Range<u64>, arena: &Arena) {
+        if self.shadow.is_none() {
+            return;
+        }
         let end = range.end.min(self.range.end);
         for word in (range.start.next_multiple_of(4)..end.saturating_sub(3)).step_by(4) {
             self.unset_if_garbage(word, arena.read(word, 4) as u32);

@@ -58,11 +58,10 @@ impl<'a> Uses<'a> {
             Shape::Integer { bits: 9.. } => element == Some(load.ty),
             _ => false,
         };
-        let moved = if is_data { Loaded::Used } else { Loaded::Copied };
-        match self.follow(program, load, value, moved) {
-            _ if self.uses_every_element(program, load, value) => Loaded::Used,
-            fate => fate,
+        if self.uses_every_element(program, load, value) {
+            return Loaded::Used;
         }
+        self.follow(program, load, value, if is_data { Loaded::Used } else { Loaded::Copied })
     }
 
     /// The optimizer joins the loads of neighbouring members, and then takes the vector apart again.
