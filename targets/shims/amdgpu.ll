@@ -175,6 +175,7 @@ define void @__devicertl_finish_stores() alwaysinline {
   call void asm sideeffect ".if .amdgcn.gfx_generation_number >= 12\0As_wait_storecnt_dscnt 0\0A.elseif .amdgcn.gfx_generation_number >= 10\0As_waitcnt lgkmcnt(0)\0As_waitcnt_vscnt null, 0\0A.else\0As_waitcnt lgkmcnt(0)\0A.endif // devicertl: wait", ""() nosync nounwind willreturn memory(inaccessiblemem: readwrite) "llvm.assume"="ompx_no_call_asm"
   ret void
 }
+; Workaround(unawaited-write-back): after a fence, this also waits for the cache that it writes back.
 define internal void @finish_stores_for_device() alwaysinline {
   call void asm sideeffect ".if .amdgcn.gfx_generation_number >= 12\0As_wait_storecnt_dscnt 0\0A.elseif .amdgcn.gfx_generation_number >= 10\0As_waitcnt lgkmcnt(0)\0As_waitcnt_vscnt null, 0\0A.else\0As_waitcnt vmcnt(0) lgkmcnt(0)\0A.endif // devicertl: wait", ""() nosync nounwind willreturn memory(inaccessiblemem: readwrite) "llvm.assume"="ompx_no_call_asm"
   ret void
@@ -257,6 +258,7 @@ define void @__devicertl_release_system() alwaysinline {
 define void @__devicertl_flush() alwaysinline {
   call void @finish_stores_for_device()
   fence syncscope("agent") seq_cst
+  call void @finish_stores_for_device()
   ret void
 }
 

@@ -34,6 +34,12 @@ pub struct Capabilities {
     /// The architectures whose trap instruction may do nothing, so that LLVM writes out its effect.
     #[serde(default)]
     simulated_traps: Vec<Arch>,
+    /// The architectures on which a release beyond the team may start by writing a cache back.
+    #[serde(default)]
+    write_back_caches: Vec<Arch>,
+    /// In the order of the family's list.
+    #[serde(default)]
+    store_waits: Vec<StoreWaits>,
     /// The architectures that have each mode of a target id.
     #[serde(default)]
     modes: BTreeMap<String, Vec<Arch>>,
@@ -43,6 +49,16 @@ pub struct Capabilities {
     independent_threads_from: Option<String>,
     /// The first that combines a warp's 32-bit integers in one instruction.
     warp_reductions_from: Option<String>,
+}
+
+/// The assembly that waits until a wave's stores can be seen, from one architecture on.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoreWaits {
+    from: String,
+    device: String,
+    /// Where less will do within a team.
+    team: Option<String>,
 }
 
 /// LLVM's numbers for them. A pointer in address space 0 can point anywhere.
@@ -118,6 +134,17 @@ impl Arch {
         self.capabilities().simulated_traps.contains(&self)
     }
 
+    pub fn writes_cache_back(self) -> bool {
+        self.capabilities().write_back_caches.contains(&self)
+    }
+
+    /// The assembly that waits for a wave's stores, if the hardware leaves that to the code.
+    pub fn store_wait(self, is_within_team: bool) -> Option<&'static str> {
+        let mut all = self.capabilities().store_waits.iter();
+        let waits = all.rfind(|it| self.is_at_least(Some(&it.from)))?;
+        Some(waits.team.as_ref().filter(|_| is_within_team).unwrap_or(&waits.device))
+    }
+
     /// What a target id may turn on or off, in the order that it lists them.
     pub fn modes(self) -> impl Iterator<Item = &'static str> {
         let all = self.capabilities().modes.iter();
@@ -148,6 +175,21 @@ mod tests {
     #[test]
     fn every_architecture_has_a_typical_gpu() {
         assert!(Arch::all().all(|arch| arch.typical_gpu().threads_per_unit >= 1024));
+    }
+
+    #[test]
+    fn the_shims_wait_for_stores_as_the_link_stage_does() {
+        let shims = include_str!("../shims/amdgpu.ll").replace(r"\0A", "\n");
+        for (arch, is_within_team) in Arch::all().flat_map(|it| [(it, true), (it, false)]) {
+            let wait = arch.store_wait(is_within_team);
+            assert_eq!(wait.is_some(), arch.family == Family::Amdgpu);
+            assert!(wait.is_none_or(|it| shims.contains(&format!("\n{it}\n."))), "{wait:?}");
+        }
+        let wait = |name| Arch::parse(name).unwrap().store_wait(true).unwrap();
+        assert_eq!(
+            ["gfx9-4-generic", "gfx1201"].map(wait),
+            ["s_waitcnt lgkmcnt(0)", "s_wait_storecnt_dscnt 0"]
+        );
     }
 
     #[test]

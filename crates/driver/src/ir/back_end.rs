@@ -5,7 +5,7 @@ use llvm::{
     Machine, Module,
     ir::{Builder, Editor, Function, Opcode, Value},
 };
-use targets::Arch;
+use targets::{Arch, Family};
 
 use super::waits;
 
@@ -33,16 +33,41 @@ pub fn prepare_for_amdgpu(
             copy_signs_as_bits(ir);
         }
     });
-    // This pass takes assembly for a call through a pointer. It then gives the kernel the shared memory of
-    // every function whose address is taken, so it has to come before the waits.
+    place_shared_variables(module, machine)?;
+    module.edit(|ir| waits::keep(ir, arch));
+    Ok(())
+}
+
+/// Workaround(assembly-as-call): the pass takes assembly for a call through a pointer. It then gives the kernel
+/// the shared memory of every function whose address is taken, so it has to come before the waits.
+fn place_shared_variables(module: &mut Module<'_>, machine: &Machine) -> Result<(), llvm::Error> {
     machine.run_passes(module, "amdgpu-lower-module-lds")?;
-    // These would stop at a variable that it had no need to place. The second is only for named barriers.
+    module.edit(drop_unplaced_variables);
+    // Neither has work left. The second is only for named barriers.
     llvm::set_flags(&[
         "-amdgpu-enable-lower-module-lds=false",
         "-amdgpu-enable-lower-exec-sync=false",
-    ])?;
-    module.edit(|ir| waits::keep(ir, arch));
-    Ok(())
+    ])
+}
+
+/// Only a function that no kernel can call uses a variable that got no place. The back end would make
+/// it trap too, but with a warning that the program's author can do nothing about.
+fn drop_unplaced_variables(ir: Editor<'_>) {
+    let shared = Family::Amdgpu.capabilities().address_spaces.shared;
+    let is_unplaced = |it: &Value| {
+        it.ty().address_space() == Some(shared)
+            && !it.is_declaration()
+            && ir.metadata_number(*it, "absolute_symbol").is_none()
+    };
+    for variable in ir.variables().into_iter().filter(is_unplaced) {
+        let users = variable.users().into_iter();
+        for user in users.filter(|it| it.is_instruction() && !it.function().is_kernel()) {
+            ir.at_start(user.function()).call("llvm.trap", ir.void(), &[]);
+            for (index, _) in user.operands().iter().enumerate().filter(|it| *it.1 == variable) {
+                ir.set_operand(user, index, variable.ty().undefined());
+            }
+        }
+    }
 }
 
 /// The empty kind was for the optimizer, and the runtime's waits are made again where they are needed.

@@ -89,7 +89,7 @@ impl Job for LinkJob {
         let pipeline = stage::pipeline(settings, Stage::Link);
         let machine = self.machine(&program.module, settings)?;
         // LTO would end by merging AMDGPU's shared variables into one, and their names would be
-        // lost to `report`. Code generation does that too.
+        // lost to `report`. That is done just before code generation.
         llvm::set_flags(&["-amdgpu-enable-lower-module-lds=false"])?;
         let optimize = |module: &mut _| pipeline.run(&context, module, &machine, family);
         let folds_state = pipeline.openmp_opt && pipeline.level != Level::O0;
@@ -100,7 +100,6 @@ impl Job for LinkJob {
         } else {
             optimize(&mut program.module)?;
         }
-        llvm::set_flags(&["-amdgpu-enable-lower-module-lds=true"])?;
         program.module.edit(rewrite::finish);
         self.check_defined(&program, users, fortran)?;
         self.check_lanes(&program.module)?;
@@ -118,11 +117,11 @@ impl Job for LinkJob {
         outcome.take_diagnostics(&context);
 
         let emit = |module: &mut Module<'_>, kind| {
-            if link.arch.simulates_traps() {
-                workarounds::follow_traps(module);
-            }
             if family == Family::Amdgpu {
                 back_end::prepare_for_amdgpu(module, &machine, link.arch, self.warp_size(module))?;
+            }
+            if link.arch.simulates_traps() {
+                workarounds::follow_traps(module);
             }
             machine.emit(module, kind)
         };

@@ -238,6 +238,13 @@ impl<'m> Builder<'m> {
         };
     }
 
+    /// Takes the scope by its number, as an instruction gives it.
+    pub fn release_fence(&self, scope: u32) {
+        let release = LLVMAtomicOrdering::LLVMAtomicOrderingRelease;
+        // SAFETY: the builder has a position, and LLVM only stores the scope's number.
+        unsafe { LLVMBuildFenceSyncScope(self.positioned(), release, scope, UNNAMED) };
+    }
+
     /// A relaxed load that is atomic among the threads of `scope`.
     pub fn atomic_load(&self, ty: Type<'m>, from: Value<'m>, scope: &str) -> Value<'m> {
         let load = self.load(ty, from);

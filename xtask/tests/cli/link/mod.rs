@@ -1,5 +1,6 @@
 //! `link` and `cc`.
 
+mod back_end;
 mod cc;
 mod folding;
 mod inputs;
