@@ -22,10 +22,10 @@ impl Generator {
     pub(super) fn target(&mut self, host: &Scope) -> Kind {
         let mut leaves = vec![Leaf::Target];
         match self.rng.u32(..100) {
-            _ if self.has_rows => leaves.extend([Leaf::Teams, Leaf::Distribute]),
-            0..10 if self.is_everyday => {}
-            10..30 if self.is_everyday => leaves.push(Leaf::Teams),
-            _ if self.is_everyday => {
+            _ if self.style.has_rows() => leaves.extend([Leaf::Teams, Leaf::Distribute]),
+            0..10 if self.style.is_everyday() => {}
+            10..30 if self.style.is_everyday() => leaves.push(Leaf::Teams),
+            _ if self.style.is_everyday() => {
                 leaves.extend(self.directive(|it| it[0] == Leaf::Teams && it.len() > 1))
             }
             0..25 => {}
@@ -49,12 +49,12 @@ impl Generator {
     fn with_clauses(&mut self, scope: &Scope, leaves: Vec<Leaf>) -> Kind {
         let mut construct = Construct { leaves, ..Construct::default() };
         if construct.leaves.iter().any(|leaf| leaf.has_loop()) {
-            let single = if self.is_everyday { 8 } else { 16 };
+            let single = if self.style.is_everyday() { 8 } else { 16 };
             let depth = weighted(&mut self.rng, &[(single, 1), (3, 2), (1, 3)]);
             let is_wide = construct.has(Leaf::For)
                 || construct.has(Leaf::Loop)
-                || self.is_everyday
-                    && !self.has_rows
+                || self.style.is_everyday()
+                    && !self.style.has_rows()
                     && construct.has(Leaf::Distribute)
                     && self.chance(50);
             let most = if depth == 1 && is_wide { MAX_ITERATIONS } else { 13 };
@@ -64,7 +64,7 @@ impl Generator {
         // What a bare `parallel` does not reduce is left to the worksharing constructs in it.
         let is_bare_parallel = construct.leaves.last() == Some(&Leaf::Parallel);
         // A reduction across teams keeps a team's warps together.
-        let is_of_rows = self.has_rows && construct.has(Leaf::Teams);
+        let is_of_rows = self.style.has_rows() && construct.has(Leaf::Teams);
         let reduction_percent = if is_of_rows {
             15
         } else if is_bare_parallel {
@@ -114,11 +114,11 @@ impl Generator {
             (8, Clause::Private),
             (10, Clause::Firstprivate),
         ];
-        if self.is_everyday {
+        if self.style.is_everyday() {
             for (percent, clause) in &mut clauses {
                 match clause {
                     // Teams of two warps are made into two teams.
-                    Clause::ThreadLimit(count) if self.has_rows => {
+                    Clause::ThreadLimit(count) if self.style.has_rows() => {
                         *count = Count {
                             value: one_of(rng, &[50, 64, 64, 100, 128]),
                             is_constant: true,
@@ -126,7 +126,7 @@ impl Generator {
                         *percent = 90;
                     }
                     Clause::ThreadLimit(_) => *percent = 40,
-                    Clause::Schedule(..) if self.has_rows => *percent = 3,
+                    Clause::Schedule(..) if self.style.has_rows() => *percent = 3,
                     Clause::Private | Clause::Firstprivate | Clause::Nowait => {}
                     Clause::Schedule(..) => *percent = 15,
                     _ => *percent = 3,
@@ -136,9 +136,9 @@ impl Generator {
         for (id, variable) in self.variables.iter().enumerate() {
             let percent = if variable.guard.is_some() { 15 } else { reduction_percent };
             clauses.push((percent, Clause::Reduction(id)));
-            let percent = if self.has_rows {
+            let percent = if self.style.has_rows() {
                 5
-            } else if self.is_everyday {
+            } else if self.style.is_everyday() {
                 35
             } else {
                 70

@@ -21,11 +21,36 @@ const ATTEMPTS: usize = 200;
 /// Every third run of this many seeds gives everyday kernels.
 const SEEDS_IN_A_RUN: u64 = 1000;
 
+/// Each narrows the one before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Style {
+    Any,
+    /// Loops over teams with few clauses, which the link stage makes fast.
+    Everyday,
+    /// Each of many small teams gets a row to share among its threads.
+    Rows,
+}
+
+impl Style {
+    fn of(seed: u64) -> Self {
+        match (seed / SEEDS_IN_A_RUN % 3, seed % 4) {
+            (2, 3) => Self::Rows,
+            (2, _) => Self::Everyday,
+            _ => Self::Any,
+        }
+    }
+
+    fn is_everyday(self) -> bool {
+        self >= Self::Everyday
+    }
+
+    fn has_rows(self) -> bool {
+        self == Self::Rows
+    }
+}
+
 struct Generator {
-    /// Whether it prefers loops over teams with few clauses, which the link stage makes fast.
-    is_everyday: bool,
-    /// Whether, beyond that, it gives each of many small teams a row to share among its threads.
-    has_rows: bool,
+    style: Style,
     rng: Rng,
     variables: Vec<Variable>,
     next_id: u32,
@@ -39,20 +64,18 @@ impl Kernel {
     /// The same language and seed always give the same kernel.
     pub fn generate(language: Language, seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let is_everyday = seed / SEEDS_IN_A_RUN % 3 == 2;
-        let has_rows = is_everyday && seed % 4 == 3;
+        let style = Style::of(seed);
         loop {
             let mut variables = variable::pool(language, &mut rng);
             let mut fuel = weighted(&mut rng, &[(3, 1), (6, 2), (5, 3), (2, 4)]);
-            if has_rows {
+            if style.has_rows() {
                 // A lock would be shared by the team.
                 variables.iter_mut().for_each(|it| it.guard = None);
                 fuel += 2;
             }
             let host = Scope::of_host(language, &variables);
             let mut generator = Generator {
-                is_everyday,
-                has_rows,
+                style,
                 rng: rng.fork(),
                 variables,
                 next_id: 0,
@@ -106,7 +129,7 @@ impl Generator {
         let (mut statement, inner, inner_iterations) = (0..ATTEMPTS).find_map(|_| {
             let kind = propose(self);
             let inner = scope.body(&kind, &self.variables)?;
-            (self.is_everyday || bounds_its_launch(&kind)).then_some(())?;
+            (self.style.is_everyday() || bounds_its_launch(&kind)).then_some(())?;
             let statement = Statement { id: 0, kind, body: Vec::new(), then: Vec::new() };
             let trips: u32 = statement.loops().iter().map(|it| it.trips.max(1)).product();
             let starts_team = inner.level == 1 && scope.level == 0;
@@ -148,13 +171,14 @@ impl Generator {
         };
         let only = match construct.leaves[..] {
             [Leaf::Target]
-                if construct.clauses.is_empty() && (self.is_everyday || self.chance(50)) =>
+                if construct.clauses.is_empty()
+                    && (self.style.is_everyday() || self.chance(50)) =>
             {
                 Leaf::Teams
             }
             [Leaf::Taskgroup] => Leaf::Task,
             // With nothing around the region, clang makes the kernel SPMD.
-            [.., Leaf::Teams] if !self.is_everyday && self.chance(35) => {
+            [.., Leaf::Teams] if !self.style.is_everyday() && self.chance(35) => {
                 let propose =
                     |it: &mut Self| it.construct(scope, |leaves| leaves == [Leaf::Parallel]);
                 return Some(vec![self.statement(scope, iterations, propose)?]);

@@ -28,13 +28,17 @@ impl Generator {
         use Sort::*;
         let anywhere = [(2, SequentialLoop), (2, If), (1, Routines), (3, Call)];
         let here: &[_] = match (scope.in_every_team, scope.in_every_thread) {
-            (true, false) if self.is_everyday => &[(60, Distribution), (3, BareRegion)],
-            (false, false) if self.has_rows && scope.level == 0 => &[(100, Region), (150, Local)],
-            (false, false) if self.is_everyday && scope.level == 0 => {
+            (true, false) if self.style.is_everyday() => &[(60, Distribution), (3, BareRegion)],
+            (false, false) if self.style.has_rows() && scope.level == 0 => {
+                &[(100, Region), (150, Local)]
+            }
+            (false, false) if self.style.is_everyday() && scope.level == 0 => {
                 &[(30, Region), (4, BareRegion), (40, Local), (15, SequentialLoop)]
             }
-            (false, false) if self.has_rows => &[(40, Local), (20, SequentialLoop), (20, If)],
-            (false, false) if self.is_everyday => &[(2, AnyConstruct), (6, Local)],
+            (false, false) if self.style.has_rows() => {
+                &[(40, Local), (20, SequentialLoop), (20, If)]
+            }
+            (false, false) if self.style.is_everyday() => &[(2, AnyConstruct), (6, Local)],
             (true, false) => &[(60, AnyConstruct), (12, BareRegion), (3, LoopByNumber)],
             (true, true) => &[(40, AnyConstruct), (15, LoopByNumber), (30, Gather), (2, Broadcast)],
             (false, true) => &[(100, AnyConstruct), (5, LoopByNumber), (4, Gather), (4, Broadcast)],
