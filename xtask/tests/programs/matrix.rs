@@ -76,6 +76,9 @@ fn every_build(program: &Program) -> Vec<Build> {
     for way in WAYS.into_iter().filter(|&way| program.takes(way)) {
         for arch in ARCHS {
             builds.extend(LEVELS.map(|flags| build(arch, way, flags)));
+            if program.is_fortran() && way == Way::Cc {
+                builds.push(build(arch, way, FORTRAN_LEVELS[0]));
+            }
             builds.push(Build { checks_assumptions: true, ..build(arch, way, &["-O2", "-g"]) });
             // Without LTO an NVPTX image holds no IR for the simulator, and is only linked.
             if way == Way::Stock {
@@ -100,10 +103,11 @@ fn spread(program: &Program, index: usize) -> Vec<Build> {
         // The rewrites that an idiom is there for come with `cc` and optimization.
         builds.extend(ARCHS.map(|arch| build(arch, Way::Cc, optimized)));
     } else if program.is_fortran() {
-        let archs =
-            [one, other, nvidia, nvidia].into_iter().zip(FORTRAN_LEVELS.into_iter().cycle());
-        builds.extend(archs.map(|(arch, flags)| build(arch, Way::Cc, flags)));
-        let stock = [(one, optimized), (other, plain), (nvidia, LEVELS[index % 2])];
+        // Fortran's library is slowest to link for NVIDIA, so there the ways share the levels.
+        let turn = index % 2;
+        let own = [(one, 0), (other, 1), (nvidia, 1 - turn)];
+        builds.extend(own.map(|(arch, level)| build(arch, Way::Cc, FORTRAN_LEVELS[level])));
+        let stock = [(one, optimized), (other, plain), (nvidia, LEVELS[turn])];
         let stock = stock.map(|(arch, flags)| build(arch, Way::Stock, flags));
         builds.extend(stock.into_iter().filter(|_| program.takes(Way::Stock)));
     } else {
