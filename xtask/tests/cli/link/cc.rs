@@ -74,3 +74,14 @@ fn remarks_travel_with_the_program() {
         devicertl().args(["report", "--details"]).arg(project.path("a.out")).assert().success();
     assert!(String::from_utf8_lossy(&report.get_output().stdout).contains("OMP1"));
 }
+
+#[test]
+fn the_link_does_not_repeat_that_a_simd_loop_stays_scalar() {
+    let project = Project::new();
+    let source = "int printf(const char *, ...);\nint main(int n) {\n#pragma omp target simd\n\
+        for (int i = 0; i < n; i++) printf(\"%d\", i);\n}\n";
+    fs::write(project.path("loud.c"), source).unwrap();
+    let messages = stderr(&project.cc("gfx90a", &[]).arg("loud.c").assert().success());
+    let repeats = messages.lines().filter(|it| it.contains("not vectorized"));
+    assert_eq!(repeats.filter(|it| !it.contains("-Wpass-failed")).count(), 0, "{messages}");
+}
