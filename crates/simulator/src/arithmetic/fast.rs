@@ -61,6 +61,10 @@ fn integer_operation(op: IntegerOp, bits: u32, result_bits: u32) -> Option<Funct
         Add => function(move |a, b, _| a.wrapping_add(b) & mask),
         Sub => function(move |a, b, _| a.wrapping_sub(b) & mask),
         Mul => function(move |a, b, _| a.wrapping_mul(b) & mask),
+        // The step of a loop that `cc` has merged.
+        UAddSat => function(move |a, b, _| {
+            (a.wrapping_add(b) | is_below(a ^ mask, b).wrapping_neg()) & mask
+        }),
         UDiv => function(|a, b, _| a.checked_div(b).unwrap_or(0)),
         URem => function(|a, b, _| a.checked_rem(b).unwrap_or(0)),
         SDiv => function(move |a, b, _| read(a).checked_div(read(b)).unwrap_or(0) as u64 & mask),

@@ -76,7 +76,7 @@ mod tests {
         use IntegerOp::*;
         let binary = [
             Add, Sub, Mul, UDiv, URem, SDiv, SRem, And, Or, Xor, Shl, LShr, AShr, UMin, UMax, SMin,
-            SMax,
+            SMax, UAddSat,
         ];
         let comparisons = [Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge];
         let mut random = fastrand::Rng::with_seed(1);
