@@ -14,7 +14,7 @@ use simulator::Options;
 use targets::Arch;
 
 /// The quickest of this many runs counts, since other work on the machine only ever slows one.
-const RUNS: usize = 3;
+const RUNS: usize = 7;
 
 const ARCHS: &[&str] = &["gfx90a", "gfx1100", "sm_90"];
 const OF_DATA: &[&str] = &["none", "profile", "maps"];
