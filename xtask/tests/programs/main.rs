@@ -4,12 +4,13 @@
 //! ```text
 //! cargo test --test programs                             three GPUs, -O0 and -O3, two seeds
 //! cargo test --test programs -- reduction                those whose names hold the word
+//! DEVICERTL_MATRIX=rest cargo test --test programs       what CI runs besides
 //! DEVICERTL_MATRIX=quick cargo test --test programs      each program once
 //! DEVICERTL_MATRIX=full cargo test --test programs       more seeds and builds, large sizes, five AMD GPUs
 //! ```
 //!
-//! By default the two ways take turns over the GPUs and levels, so that each program gets both on
-//! each vendor; `full` has every combination. `measure::case` lists what a program can ask for.
+//! The two ways take turns over the GPUs and levels, so that by default and with `rest` together each
+//! program gets both on each vendor; `full` has every combination. `measure::case` lists what a program can ask for.
 
 mod audit;
 mod build;
@@ -40,9 +41,12 @@ fn main() -> ExitCode {
     let matrix = match env::var("DEVICERTL_MATRIX").as_deref() {
         Err(_) => Matrix::Standard,
         Ok("quick") => Matrix::Quick,
+        Ok("rest") => Matrix::Rest,
         Ok("full") => Matrix::Full,
         Ok(other) => {
-            eprintln!("DEVICERTL_MATRIX is `{other}`; make it `quick` or `full`, or unset it");
+            eprintln!(
+                "DEVICERTL_MATRIX is `{other}`; make it `quick`, `rest` or `full`, or unset it"
+            );
             return ExitCode::FAILURE;
         }
     };

@@ -22,19 +22,22 @@ const LARGE_SIZE: u32 = 65536;
 pub enum Matrix {
     Quick,
     Standard,
+    /// The builds of [`spread`] that `Standard` has no time for.
+    Rest,
     Full,
 }
 
 impl Matrix {
     /// `index` is the program's place in the list, by which the programs take turns.
     pub fn builds(self, program: &Program, index: usize) -> Vec<Build> {
+        let (first, rest) = spread(program, index);
         let mut builds = match self {
             Self::Full => every_build(program),
-            Self::Quick | Self::Standard => spread(program, index),
+            Self::Rest => rest,
+            Self::Quick | Self::Standard => first,
         };
-        builds.extend(
-            program.more_archs.iter().map(|&arch| build(arch.name, Way::Cc, LEVELS[index % 2])),
-        );
+        let more_archs = program.more_archs.iter().filter(|_| self != Self::Rest);
+        builds.extend(more_archs.map(|&arch| build(arch.name, Way::Cc, LEVELS[index % 2])));
         if self == Self::Quick {
             builds = vec![builds.swap_remove(index % builds.len())];
         }
@@ -49,7 +52,7 @@ impl Matrix {
         let last_seed = match self {
             Self::Full if !build.checks_assumptions && ARCHS.contains(&build.arch.name) => 5,
             Self::Quick => 1 + u32::from(has_machine_code),
-            Self::Standard | Self::Full => 2,
+            Self::Standard | Self::Rest | Self::Full => 2,
         };
         let run = |seed: u32, size: Option<u32>| {
             let is_machine_code = has_machine_code && seed.is_multiple_of(2);
@@ -94,36 +97,39 @@ fn every_build(program: &Program) -> Vec<Build> {
 }
 
 /// Each vendor gets both levels and both ways. AMD's two GPUs share theirs, and swap from one program to the next.
-fn spread(program: &Program, index: usize) -> Vec<Build> {
+/// The first list has a build for each GPU, or for each vendor if the program is slow to link.
+fn spread(program: &Program, index: usize) -> (Vec<Build>, Vec<Build>) {
     let [one, other] = if index.is_multiple_of(2) { [0, 1] } else { [1, 0] }.map(|it| ARCHS[it]);
     let [way, other_way] = if index % 4 < 2 { WAYS } else { [Way::Cc, Way::Stock] };
-    let ([plain, optimized], nvidia) = (LEVELS, ARCHS[2]);
-    let mut builds = Vec::new();
+    let nvidia = ARCHS[2];
     if program.name.starts_with("idioms") {
         // The rewrites that an idiom is there for come with `cc` and optimization.
-        builds.extend(ARCHS.map(|arch| build(arch, Way::Cc, optimized)));
-    } else if program.is_fortran() {
-        // Fortran's library is slowest to link for NVIDIA, so there the ways share the levels.
-        let turn = index % 2;
-        let own = [(one, 0), (other, 1), (nvidia, 1 - turn)];
-        builds.extend(own.map(|(arch, level)| build(arch, Way::Cc, FORTRAN_LEVELS[level])));
-        let stock = [(one, optimized), (other, plain), (nvidia, LEVELS[turn])];
-        let stock = stock.map(|(arch, flags)| build(arch, Way::Stock, flags));
-        builds.extend(stock.into_iter().filter(|_| program.takes(Way::Stock)));
-    } else {
-        let mut wanted = vec![
-            (one, way, plain),
-            (other, other_way, optimized),
-            (nvidia, other_way, plain),
-            (nvidia, way, optimized),
-        ];
-        // A sweep is slow to link.
-        wanted.extend((!program.is_a_sweep).then_some((one, way, optimized)));
-        let possible = |way| if program.takes(way) { way } else { Way::Cc };
-        builds
-            .extend(wanted.into_iter().map(|(arch, way, flags)| build(arch, possible(way), flags)));
+        return (ARCHS.map(|arch| build(arch, Way::Cc, LEVELS[1])).into(), Vec::new());
     }
-    builds
+    let (levels, [way, other_way]) = if program.is_fortran() {
+        (FORTRAN_LEVELS, [Way::Cc; 2])
+    } else {
+        (LEVELS, [way, other_way].map(|it| if program.takes(it) { it } else { Way::Cc }))
+    };
+    let [plain, optimized] = levels;
+    let mut pairs = [
+        [(one, way, plain), (nvidia, way, optimized)],
+        [(other, other_way, optimized), (nvidia, other_way, plain)],
+    ];
+    let is_slow = program.is_a_sweep || program.is_fortran();
+    pairs.rotate_left(usize::from(is_slow && index % 8 >= 4));
+    let mut first = pairs.concat();
+    let mut rest = first.split_off(if is_slow { 2 } else { 3 });
+    if !is_slow {
+        rest.push((one, way, optimized));
+    } else if program.is_fortran() && program.takes(Way::Stock) {
+        let stock = [(one, LEVELS[1]), (other, LEVELS[0]), (nvidia, LEVELS[index % 2])];
+        rest.extend(stock.map(|(arch, flags)| (arch, Way::Stock, flags)));
+    }
+    let builds = |wanted: Vec<_>| {
+        Vec::from_iter(wanted.into_iter().map(|(arch, way, flags)| build(arch, way, flags)))
+    };
+    (builds(first), builds(rest))
 }
 
 fn family(arch: &str) -> Family {
@@ -131,10 +137,13 @@ fn family(arch: &str) -> Family {
 }
 
 pub fn check_the_spread() -> Result<(), Failed> {
-    for (index, is_a_sweep) in (0..4).flat_map(|index| [(index, false), (index, true)]) {
+    for (index, is_a_sweep) in (0..8).flat_map(|index| [(index, false), (index, true)]) {
         let mut program = Program::default();
         program.is_a_sweep = is_a_sweep;
-        let builds = Matrix::Standard.builds(&program, index);
+        let mut builds = Matrix::Standard.builds(&program, index);
+        assert!(Family::ALL.iter().all(|&it| builds.iter().any(|build| build.arch.family == it)));
+        assert!(LEVELS.iter().all(|&level| builds.iter().any(|build| build.flags == level)));
+        builds.extend(Matrix::Rest.builds(&program, index));
         assert_eq!(builds.len(), if is_a_sweep { 4 } else { 5 });
         assert!(ARCHS.iter().all(|&arch| builds.iter().any(|build| build.arch.name == arch)));
         for build in builds.iter().filter(|build| build.arch.family == Family::Amdgpu) {
