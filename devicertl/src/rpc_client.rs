@@ -53,6 +53,11 @@ pub struct Client {
     locks: [Atomic32; 128],
 }
 
+const _: () = assert!(
+    core::mem::offset_of!(Client, port_count) == abi::rpc::PORT_COUNT
+        && core::mem::offset_of!(Client, host_flags) == abi::rpc::HOST_FLAGS
+);
+
 #[repr(C)]
 struct Header {
     lanes: u64,

@@ -132,6 +132,14 @@ fn statistics_do_not_depend_on_how_quick_the_host_is() {
 }
 
 #[test]
+fn an_answer_that_comes_before_the_first_look_takes_as_many_looks() {
+    for pace in ["quick", "slow"] {
+        let outcome = case("slow_caller.c", "gfx90a", pace, &[]);
+        assert!(outcome.stdout == "5 looks\n" && outcome.status == 0, "{pace}: {outcome:#?}");
+    }
+}
+
+#[test]
 fn stored_statistics_still_open() {
     let stored: Statistics =
         serde_json::from_slice(&fs::read(fixture("statistics-v1.json")).unwrap()).unwrap();

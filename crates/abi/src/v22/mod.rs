@@ -10,5 +10,6 @@ pub mod heap;
 pub mod kernel_name;
 pub mod launch;
 pub mod offload;
+pub mod rpc;
 pub mod schedule;
 pub mod task;

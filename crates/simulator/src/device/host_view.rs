@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::memory::GlobalMemory;
+use super::memory::{Action, GlobalMemory, Owner};
 
 /// A warp that loads one address this many times in a row waits for it to change.
 const POLLS_BEFORE_WAITING: u32 = 4;
@@ -27,10 +27,32 @@ struct Seen {
     reads: u32,
 }
 
+impl Seen {
+    fn now(memory: &GlobalMemory, address: u64, bytes: u64) -> Self {
+        Self { value: memory.arena.read(address, bytes), bytes, reads: 0 }
+    }
+}
+
 impl HostView {
+    /// Notes the host's flags of an RPC client before a kernel calls. A quick host can answer
+    /// before the caller's first look, which would then find no old value to see.
+    pub fn note_flags(&mut self, memory: &mut GlobalMemory, client: u64) {
+        const FLAG_BYTES: u64 = size_of::<u32>() as u64;
+        let ports = memory.arena.read(client + abi::rpc::PORT_COUNT as u64, 4);
+        let flags = memory.arena.read(client + abi::rpc::HOST_FLAGS as u64, 8);
+        // The client stays zero in an image that the host does not serve.
+        if ports != 0
+            && matches!(memory.find(flags, ports * FLAG_BYTES, Action::Read), Ok(Owner::Pinned))
+        {
+            for flag in (0..ports).map(|port| flags + port * FLAG_BYTES) {
+                self.seen.entry(flag).or_insert_with(|| Seen::now(memory, flag, FLAG_BYTES));
+            }
+        }
+    }
+
     /// Returns the value, and whether it is news. A warp that seemed stuck may then go on.
     pub fn poll(&mut self, memory: &GlobalMemory, address: u64, bytes: u64) -> (u64, bool) {
-        let current = || Seen { value: memory.arena.read(address, bytes), bytes, reads: 0 };
+        let current = || Seen::now(memory, address, bytes);
         let seen = self.seen.entry(address).or_insert_with(current);
         seen.reads += 1;
         let is_news = (seen.reads > MAX_STALE_READS || seen.bytes != bytes)

@@ -195,6 +195,9 @@ impl Context {
             pointers: dispatch.pointers,
         };
         let id = self.device.launch(request, executor.clone())?;
+        if let Some(&(client, _)) = module.variables.get(abi::entry::RPC_CLIENT) {
+            self.device.expect_calls(client);
+        }
         Ok(Answer::AfterLaunch { id, is_in_background: dispatch.is_in_background })
     }
 }

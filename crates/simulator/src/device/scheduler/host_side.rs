@@ -36,6 +36,11 @@ impl Device {
         &mut self.state.host
     }
 
+    /// The launch that has just begun may call the host through the RPC client at this address.
+    pub fn expect_calls(&mut self, client: u64) {
+        self.state.host.note_flags(&mut self.state.memory, client);
+    }
+
     pub fn heap_shortfalls(&self) -> Vec<HeapShortfall> {
         self.heap_shortfalls.values().cloned().collect()
     }
