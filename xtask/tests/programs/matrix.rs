@@ -30,11 +30,10 @@ pub enum Matrix {
 impl Matrix {
     /// `index` is the program's place in the list, by which the programs take turns.
     pub fn builds(self, program: &Program, index: usize) -> Vec<Build> {
-        let (first, rest) = spread(program, index);
         let mut builds = match self {
             Self::Full => every_build(program),
-            Self::Rest => rest,
-            Self::Quick | Self::Standard => first,
+            Self::Rest => spread(program, index).rest,
+            Self::Quick | Self::Standard => spread(program, index).first,
         };
         let more_archs = program.more_archs.iter().filter(|_| self != Self::Rest);
         builds.extend(more_archs.map(|&arch| build(arch.name, Way::Cc, LEVELS[index % 2])));
@@ -96,40 +95,66 @@ fn every_build(program: &Program) -> Vec<Build> {
     builds
 }
 
-/// Each vendor gets both levels and both ways. AMD's two GPUs share theirs, and swap from one program to the next.
-/// The first list has a build for each GPU, or for each vendor if the program is slow to link.
-fn spread(program: &Program, index: usize) -> (Vec<Build>, Vec<Build>) {
-    let [one, other] = if index.is_multiple_of(2) { [0, 1] } else { [1, 0] }.map(|it| ARCHS[it]);
-    let [way, other_way] = if index % 4 < 2 { WAYS } else { [Way::Cc, Way::Stock] };
-    let nvidia = ARCHS[2];
+/// A program's builds: those of the test command, and those that are left to CI.
+struct Spread {
+    first: Vec<Build>,
+    rest: Vec<Build>,
+}
+
+fn spread(program: &Program, index: usize) -> Spread {
+    let ways = if index % 4 < 2 { WAYS } else { [Way::Cc, Way::Stock] };
+    let ways = ways.map(|way| if program.takes(way) { way } else { Way::Cc });
     if program.name.starts_with("idioms") {
         // The rewrites that an idiom is there for come with `cc` and optimization.
-        return (ARCHS.map(|arch| build(arch, Way::Cc, LEVELS[1])).into(), Vec::new());
-    }
-    let (levels, [way, other_way]) = if program.is_fortran() {
-        (FORTRAN_LEVELS, [Way::Cc; 2])
+        Spread { first: ARCHS.map(|arch| build(arch, Way::Cc, LEVELS[1])).into(), rest: Vec::new() }
+    } else if program.is_fortran() {
+        spread_fortran(program, index)
+    } else if program.is_a_sweep {
+        spread_slow(index, ways, LEVELS)
     } else {
-        (LEVELS, [way, other_way].map(|it| if program.takes(it) { it } else { Way::Cc }))
-    };
-    let [plain, optimized] = levels;
-    let mut pairs = [
-        [(one, way, plain), (nvidia, way, optimized)],
-        [(other, other_way, optimized), (nvidia, other_way, plain)],
-    ];
-    let is_slow = program.is_a_sweep || program.is_fortran();
-    pairs.rotate_left(usize::from(is_slow && index % 8 >= 4));
-    let mut first = pairs.concat();
-    let mut rest = first.split_off(if is_slow { 2 } else { 3 });
-    if !is_slow {
-        rest.push((one, way, optimized));
-    } else if program.is_fortran() && program.takes(Way::Stock) {
-        let stock = [(one, LEVELS[1]), (other, LEVELS[0]), (nvidia, LEVELS[index % 2])];
-        rest.extend(stock.map(|(arch, flags)| (arch, Way::Stock, flags)));
+        spread_quick(index, ways)
     }
-    let builds = |wanted: Vec<_>| {
-        Vec::from_iter(wanted.into_iter().map(|(arch, way, flags)| build(arch, way, flags)))
-    };
-    (builds(first), builds(rest))
+}
+
+/// AMD's two GPUs swap from one program to the next.
+fn gpus(index: usize) -> [&'static str; 3] {
+    [ARCHS[index % 2], ARCHS[1 - index % 2], ARCHS[2]]
+}
+
+/// Each vendor gets both levels and both ways. The first builds are one for each GPU.
+fn spread_quick(index: usize, [way, other_way]: [Way; 2]) -> Spread {
+    let ([one, other, nvidia], [plain, optimized]) = (gpus(index), LEVELS);
+    Spread {
+        first: vec![
+            build(one, way, plain),
+            build(nvidia, way, optimized),
+            build(other, other_way, optimized),
+        ],
+        rest: vec![build(nvidia, other_way, plain), build(one, way, optimized)],
+    }
+}
+
+/// The same for a program that is slow to link, whose first builds are one for each vendor.
+fn spread_slow(
+    index: usize,
+    [way, other_way]: [Way; 2],
+    [plain, optimized]: [&'static [&'static str]; 2],
+) -> Spread {
+    let [one, other, nvidia] = gpus(index);
+    let pair = vec![build(one, way, plain), build(nvidia, way, optimized)];
+    let other_pair = vec![build(other, other_way, optimized), build(nvidia, other_way, plain)];
+    let (first, rest) = if index % 8 < 4 { (pair, other_pair) } else { (other_pair, pair) };
+    Spread { first, rest }
+}
+
+fn spread_fortran(program: &Program, index: usize) -> Spread {
+    let mut spread = spread_slow(index, [Way::Cc; 2], FORTRAN_LEVELS);
+    if program.takes(Way::Stock) {
+        let levels = [LEVELS[1], LEVELS[0], LEVELS[index % 2]];
+        let stock = gpus(index).into_iter().zip(levels);
+        spread.rest.extend(stock.map(|(arch, flags)| build(arch, Way::Stock, flags)));
+    }
+    spread
 }
 
 fn family(arch: &str) -> Family {
