@@ -63,9 +63,12 @@ pub const CC_ONLY: &[Feature] = &[
     Feature {
         name: "simd-section",
         is_at: |place, _| {
-            let is_call = |it: &&Statement| matches!(it.kind, Kind::Call { .. });
-            let calls = Vec::from_iter(place.statement.all().into_iter().filter(is_call));
-            let is_passed = |id| calls.iter().any(|call| call.variables().contains(&id));
+            let is_passed = |id| {
+                let passes = |it: &Statement| {
+                    matches!(it.kind, Kind::Call { .. }) && it.variables().contains(&id)
+                };
+                place.statement.all().into_iter().any(passes)
+            };
             place.is(|it| it.has(Leaf::Simd))
                 && place.reduces(|id, it| place.scope.is_pointer(id, it) && is_passed(id))
         },

@@ -1,6 +1,8 @@
 //! Keeps from AMDGPU's back end what it would get wrong. This comes after the IR has been embedded,
 //! so only `run --machine-code` sees it.
 
+use std::collections::HashSet;
+
 use llvm::{
     Machine, Module,
     ir::{Builder, Editor, Function, Opcode, Value},
@@ -43,11 +45,8 @@ pub fn prepare_for_amdgpu(
 fn place_shared_variables(module: &mut Module<'_>, machine: &Machine) -> Result<(), llvm::Error> {
     machine.run_passes(module, "amdgpu-lower-module-lds")?;
     module.edit(drop_unplaced_variables);
-    // Neither has work left. The second is only for named barriers.
-    llvm::set_flags(&[
-        "-amdgpu-enable-lower-module-lds=false",
-        "-amdgpu-enable-lower-exec-sync=false",
-    ])
+    // This pass is only for named barriers, and has no work left.
+    llvm::set_flags(&["-amdgpu-enable-lower-exec-sync=false"])
 }
 
 /// Only a function that no kernel can call uses a variable that got no place. The back end would make
@@ -59,10 +58,13 @@ fn drop_unplaced_variables(ir: Editor<'_>) {
             && !it.is_declaration()
             && ir.metadata_number(*it, "absolute_symbol").is_none()
     };
+    let mut trapping = HashSet::new();
     for variable in ir.variables().into_iter().filter(is_unplaced) {
         let users = variable.users().into_iter();
         for user in users.filter(|it| it.is_instruction() && !it.function().is_kernel()) {
-            ir.at_start(user.function()).call("llvm.trap", ir.void(), &[]);
+            if trapping.insert(user.function()) {
+                ir.at_start(user.function()).call("llvm.trap", ir.void(), &[]);
+            }
             for (index, _) in user.operands().iter().enumerate().filter(|it| *it.1 == variable) {
                 ir.set_operand(user, index, variable.ty().undefined());
             }

@@ -1,6 +1,6 @@
 //! Puts in assembly, which AMDGPU's back end leaves alone, the waits of releases that it would drop.
 
-use std::collections::HashSet;
+use std::{cell::LazyCell, collections::HashSet};
 
 use llvm::ir::{AtomicOrdering, Block, Editor, Function, Opcode, Value};
 use rewrite::analysis::Loops;
@@ -11,7 +11,7 @@ pub fn keep(ir: Editor<'_>, arch: Arch) {
     let of_wave = scopes(&["singlethread", "singlethread-one-as", "wavefront", "wavefront-one-as"]);
     let of_team = scopes(&["workgroup", "workgroup-one-as"]);
     for function in ir.definitions() {
-        let late = in_or_after_loops(function);
+        let late = LazyCell::new(|| in_or_after_loops(function));
         for release in function.instructions().into_iter().filter(|&it| is_release(it)) {
             let Some(scope) = release.scope_id().filter(|it| !of_wave.contains(it)) else {
                 continue;

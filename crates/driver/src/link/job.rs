@@ -272,14 +272,13 @@ impl Outcome {
     fn take_diagnostics(&mut self, context: &Context) {
         let mut seen: BTreeSet<_> = self.remarks.iter().cloned().collect();
         for llvm::Diagnostic { severity, message } in context.take_diagnostics() {
-            // A GPU's thread has few vectors to use, and the compiler has said this already.
-            if message.contains("loop not vectorized: ") {
-                continue;
-            }
-            // Asking for one pass's remarks brings every pass's. OpenMPOpt numbers its own.
             if severity != Severity::Remark {
-                self.warnings.push(message);
+                // A GPU's thread has few vectors to use, and the compiler has said this already.
+                if !message.contains("loop not vectorized: ") {
+                    self.warnings.push(message);
+                }
             } else if message.contains(" [OMP") && seen.insert(message.clone()) {
+                // Asking for one pass's remarks brings every pass's. OpenMPOpt numbers its own.
                 self.remarks.push(message);
             }
         }

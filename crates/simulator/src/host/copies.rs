@@ -17,8 +17,7 @@ use crate::{
 /// The copies of a run with a profile.
 #[derive(Default)]
 pub struct Ledger {
-    /// By direction, variable and place. Small copies stand apart, since flang sends an array's
-    /// descriptor under the array's name.
+    /// By direction, variable and place.
     transfers: BTreeMap<(Direction, Option<String>, Option<String>), Transfer>,
     /// What was last copied between a device and a range of the host's memory.
     contents: BTreeMap<(Tenant, u64, u64), Content>,
