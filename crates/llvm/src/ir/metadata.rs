@@ -51,7 +51,7 @@ impl Location<'_> {
 }
 
 impl<'m> Ir<'m> {
-    fn metadata_kind(self, name: &str) -> u32 {
+    pub(super) fn metadata_kind(self, name: &str) -> u32 {
         // SAFETY: the pointer and the length are those of `name`.
         unsafe { LLVMGetMDKindIDInContext(self.context(), name.as_ptr().cast(), name.len() as u32) }
     }

@@ -1,4 +1,4 @@
-//! Where code came from: the names in debug information, and annotations.
+//! Where code came from: the names in debug information and in alias tags, and annotations.
 
 use std::ptr;
 
@@ -18,6 +18,8 @@ const SCOPE_PARENT: usize = 1;
 const FUNCTION_NAME: usize = 2;
 const FUNCTION_SYMBOL: usize = 3;
 const VARIABLE_NAME: usize = 1;
+const ACCESS_TYPE: usize = 1;
+const TYPE_NAME: usize = 0;
 
 impl Location<'_> {
     /// The folder that a relative [`file`](Self::file) starts in.
@@ -73,15 +75,19 @@ impl<'m> Ir<'m> {
     pub fn has_annotation(self, instruction: Value<'m>, text: &str) -> bool {
         // SAFETY: it is an instruction, and what is attached to one is a node.
         unsafe {
-            let node = LLVMGetMetadata(instruction.instruction(), self.annotation_kind());
+            let node = LLVMGetMetadata(instruction.instruction(), self.metadata_kind(ANNOTATION));
             !node.is_null() && self.node_text(LLVMValueAsMetadata(node), 0).as_deref() == Some(text)
         }
     }
 
-    fn annotation_kind(self) -> u32 {
-        let (start, length) = (ANNOTATION.as_ptr().cast(), ANNOTATION.len() as u32);
-        // SAFETY: the pointer and the length are those of one string.
-        unsafe { LLVMGetMDKindIDInContext(self.context(), start, length) }
+    /// The front end's name for what an instruction accesses, from its type-based alias tag.
+    pub fn accessed_type(self, instruction: Value<'m>) -> Option<String> {
+        // SAFETY: it is an instruction, and the verifier has seen that a tag and its types are nodes.
+        unsafe {
+            let tag = LLVMGetMetadata(instruction.instruction(), self.metadata_kind("tbaa"));
+            let tag = LLVMValueAsMetadata(Some(tag).filter(|it| !it.is_null())?);
+            self.node_text(LLVMValueAsMetadata(self.node_operand(tag, ACCESS_TYPE)?), TYPE_NAME)
+        }
     }
 
     /// # Safety
@@ -111,7 +117,7 @@ impl<'m> Ir<'m> {
 impl Editor<'_> {
     /// Marks every instruction of the module, in a way that outlasts inlining.
     pub fn annotate_all(self, text: &str) {
-        let (context, kind) = (self.context(), self.annotation_kind());
+        let (context, kind) = (self.context(), self.metadata_kind(ANNOTATION));
         // SAFETY: the string and the list come with their lengths, and each value is an instruction.
         unsafe {
             let mut string = LLVMMDStringInContext2(context, text.as_ptr().cast(), text.len());

@@ -13,6 +13,7 @@ mod copyprivate_sizes;
 mod debug_aliasing;
 mod debug_sections;
 mod dependent_iterations;
+mod descriptor_alignment;
 mod direct_regions;
 mod empty_objects;
 mod flat_addresses;
@@ -61,6 +62,7 @@ pub const ALL: &[Rewrite] = &[
     repeated_reductions::REWRITE,
     array_reductions::REWRITE,
     complex_atomics::REWRITE,
+    descriptor_alignment::REWRITE,
     fortran_loops::REWRITE,
     // Only with the loops inlined is a region's struct in the function that starts it.
     flat_addresses::REWRITE,
