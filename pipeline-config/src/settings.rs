@@ -96,6 +96,8 @@ pub struct LinkSettings {
     pub defer_optimization: bool,
     /// Optimize each kernel that needs the runtime apart from the others.
     pub separate_kernels: bool,
+    /// On AMDGPU, use `global` instructions in a kernel that has no pointer to other memory.
+    pub global_pointers: bool,
     /// Keep the optimized IR in the device image.
     pub embed_ir: bool,
     #[serde(flatten)]

@@ -6,6 +6,7 @@ pub mod back_end;
 pub mod circles;
 pub mod embed;
 pub mod fortran;
+pub mod global_pointers;
 pub mod integers;
 pub mod lower;
 pub mod pipeline;

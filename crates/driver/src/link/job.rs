@@ -21,7 +21,7 @@ use crate::{
     ir::{
         back_end, circles, embed,
         fortran::debug_units,
-        integers,
+        global_pointers, integers,
         separate::{self, Separation},
         symbols, workarounds,
     },
@@ -118,6 +118,9 @@ impl Job for LinkJob {
 
         let emit = |module: &mut Module<'_>, kind| {
             if family == Family::Amdgpu {
+                if settings.link.global_pointers {
+                    global_pointers::infer(module, &machine)?;
+                }
                 back_end::prepare_for_amdgpu(module, &machine, link.arch, self.warp_size(module))?;
             }
             if link.arch.simulates_traps() {

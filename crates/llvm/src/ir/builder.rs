@@ -175,9 +175,14 @@ impl<'m> Builder<'m> {
 
     /// The same address as a pointer that can point anywhere.
     pub fn flatten(&self, pointer: Value<'m>) -> Value<'m> {
-        let (builder, flat) = (self.positioned(), self.editor.pointer().0);
+        self.cast_pointer(pointer, self.editor.pointer())
+    }
+
+    pub fn cast_pointer(&self, pointer: Value<'m>, to: Type<'m>) -> Value<'m> {
+        assert!(to.address_space().is_some(), "a pointer is cast to a pointer");
+        let builder = self.positioned();
         // SAFETY: both types are pointers.
-        Value::new(unsafe { LLVMBuildPointerCast(builder, address(pointer), flat, UNNAMED) })
+        Value::new(unsafe { LLVMBuildPointerCast(builder, address(pointer), to.0, UNNAMED) })
     }
 
     /// The address of element `index` in an array of `ty`.
