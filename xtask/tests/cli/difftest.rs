@@ -36,17 +36,29 @@ fn the_quick_set_of_fortran_is_clean() {
 /// Otherwise a clean run would say nothing of a rewrite.
 #[test]
 fn everyday_kernels_give_work_to_each_rewrite_for_speed() {
-    let folder = tempfile::tempdir().unwrap();
-    let [main, other] = printed("c", "// kernels_other.c", "2000..2024", 24);
-    fs::write(folder.path().join("main.c"), main).unwrap();
-    fs::write(folder.path().join("other.c"), other).unwrap();
-    let cc = devicertl().current_dir(&folder).args(["cc", "-v", "--runtime"]).arg(runtime());
-    let arguments = "-- -O1 -w --offload-arch=sm_90 main.c other.c -latomic -lm";
-    let built = cc.args(arguments.split(' ')).assert().success();
-    let said = String::from_utf8_lossy(&built.get_output().stderr);
+    let sources = printed("c", "// kernels_other.c", "2000..2024", 24);
     let names = "thread-teams spmd-teams single-pass-distribute team-sizes unrolled-reductions \
         direct-regions warp-teams narrow-divisions warp-reductions atomic-reductions bare-kernels";
-    let idle = names.split(' ').filter(|name| !said.contains(&format!("link.{name} in")));
+    assert_each_fires(names, sources, "c", "-O1 -w -latomic -lm");
+}
+
+#[test]
+fn fortran_kernels_give_work_to_the_rewrites_of_descriptors() {
+    let sources = printed("fortran", "! kernels_other.f90", "2000..2012", 12);
+    assert_each_fires("descriptor-alignment array-bases", sources, "f90", "-O2");
+}
+
+fn assert_each_fires(rewrites: &str, sources: [String; 2], extension: &str, flags: &str) {
+    let folder = tempfile::tempdir().unwrap();
+    let files = ["main", "other"].map(|name| format!("{name}.{extension}"));
+    for (file, source) in files.iter().zip(sources) {
+        fs::write(folder.path().join(file), source).unwrap();
+    }
+    let cc = devicertl().current_dir(&folder).args(["cc", "-v", "--runtime"]).arg(runtime());
+    let cc = cc.args(["--", "--offload-arch=sm_90"]).args(files).args(flags.split(' '));
+    let built = cc.assert().success();
+    let said = String::from_utf8_lossy(&built.get_output().stderr);
+    let idle = rewrites.split(' ').filter(|name| !said.contains(&format!("link.{name} in")));
     assert_eq!(Vec::from_iter(idle), [""; 0]);
 }
 

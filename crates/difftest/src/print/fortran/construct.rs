@@ -68,7 +68,7 @@ impl Printer<'_> {
             let mut used = free_variables(statement, &place.scope);
             used.retain(|id| !construct.reductions().any(|reduced| reduced == *id));
             words.extend(used.iter().map(|id| format!("map(v{id})")));
-            words.extend(self.kernel.names_cells().then(|| "map(c)".into()));
+            words.extend(self.array_maps());
         }
         let nowait = String::from_iter(words.extract_if(.., |word| word == "nowait"));
         self.omp(words.join(" "));
@@ -143,7 +143,8 @@ impl Printer<'_> {
     /// Gives an iteration its key and its cells. `numbers` count each loop's iterations from zero.
     fn enter_iteration(&mut self, statement: &Statement, numbers: &[String], inner: &mut Place) {
         let id = statement.id;
-        self.new_key(inner, format!("k{id}"), numbers);
+        let looked_up = Vec::from_iter(numbers.iter().map(|it| self.looked_up(it)));
+        self.new_key(inner, format!("k{id}"), &looked_up);
         if cells_of(&statement.body) > 0 {
             self.declare("integer(8)", &format!("c{id}"));
             self.line(format!("c{id} = {}", inner.first_cell_of_iteration(statement, numbers)));

@@ -1,6 +1,7 @@
 //! Kernels in Fortran, which has no arithmetic that wraps: a key is an `integer(8)` that is cut to
 //! 32 bits. A procedure declares all its variables first, and directives make them `private`.
 
+mod array;
 mod construct;
 mod statement;
 mod variable;
@@ -59,10 +60,7 @@ impl Printer<'_> {
             it.declare_shared("integer(8) :: zero");
             it.declare_shared("logical :: is_wrong");
             kernel.results().into_iter().for_each(|id| it.create(id));
-            if kernel.names_cells() {
-                it.declare_cells();
-                it.line("c = 0");
-            }
+            it.create_arrays();
             it.statement(
                 &kernel.root,
                 &Place { scope, key: "zero".into(), cells: "0".into(), cell: 0 },

@@ -64,10 +64,6 @@ impl<'a> Printer<'a> {
         self.current.temporaries.push(name.into());
     }
 
-    pub fn declare_cells(&mut self) {
-        self.declare_shared(format!("integer(8) :: c(0:{})", self.kernel.root.cells()));
-    }
-
     pub fn line(&mut self, line: impl AsRef<str>) {
         self.current.text += &format!("{}{}\n", "  ".repeat(self.current.depth), line.as_ref());
     }
@@ -219,14 +215,15 @@ impl<'a> Printer<'a> {
 
     fn call(&mut self, statement: &Statement, in_other_file: bool, place: &Place, inner: Place) {
         let variables = free_variables(statement, &place.scope);
-        let mut data = Vec::from_iter(self.kernel.names_cells().then(|| "c".to_owned()));
-        data.extend(variables.iter().flat_map(|id| self.parts(*id)).map(|(_, name)| name));
-        let data = String::from_iter(data.iter().map(|name| format!(", {name}")));
+        let parts = variables.iter().flat_map(|id| self.parts(*id));
+        let data = String::from_iter(parts.map(|(_, name)| format!(", {name}")));
+        // The caller's array may start below zero.
+        let [passed, taken] = if self.kernel.names_cells() { [", c(0)", ", c"] } else { [""; 2] };
         let name = format!("{}_part{}", self.name, statement.id);
         let Place { key, cells, cell, .. } = place;
-        self.line(format!("call {name}(zero, {key}, int({cells} + {cell}){data})"));
+        self.line(format!("call {name}(zero, {key}, int({cells} + {cell}){passed}{data})"));
 
-        let head = format!("recursive subroutine {name}(zero, key, first{data})");
+        let head = format!("recursive subroutine {name}(zero, key, first{taken}{data})");
         self.procedure(&head, self.current.file ^ usize::from(in_other_file), |it| {
             it.declare_shared("!$omp declare target");
             it.declare_shared("integer(8) :: zero, key");
