@@ -51,6 +51,13 @@ fn a_seed_decides_the_kernel_and_its_batch() {
 }
 
 #[test]
+fn a_fortran_local_that_is_made_outside_a_region_and_in_it_is_private_in_both() {
+    let text = text(&Kernel::generate(Language::Fortran, 21_005_927));
+    let lists = text.split(" private(").skip(1).filter_map(|rest| rest.split(')').next());
+    assert_eq!(lists.filter(|list| list.split(", ").any(|name| name == "v3")).count(), 2, "{text}");
+}
+
+#[test]
 fn every_building_block_is_generated_and_every_listed_feature() {
     let kernels = kernels(0..1500);
     let statements = Vec::from_iter(kernels.iter().flat_map(|it| it.root.all()));

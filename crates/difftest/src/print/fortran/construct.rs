@@ -1,6 +1,6 @@
 //! Directives and loops.
 
-use std::mem;
+use std::{collections::BTreeSet, mem};
 
 use super::{
     statement::Printer,
@@ -61,8 +61,8 @@ impl Printer<'_> {
             matches!(leaf, Leaf::Target | Leaf::Teams | Leaf::Parallel | Leaf::Simd | Leaf::Loop)
         };
         if construct.leaves.iter().any(divides) && self.current.temporaries.len() > outer {
-            words
-                .push(format!("private({})", self.current.temporaries.split_off(outer).join(", ")));
+            let names = BTreeSet::from_iter(self.current.temporaries.split_off(outer));
+            words.push(format!("private({})", Vec::from_iter(names).join(", ")));
         }
         if construct.has(Leaf::Target) {
             let mut used = free_variables(statement, &place.scope);

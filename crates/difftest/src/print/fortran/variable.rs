@@ -41,7 +41,8 @@ impl Printer<'_> {
         for (kind, name) in self.parts(id) {
             if !self.is_declared(&format!("{kind} :: {name}")) {
                 self.declare(&kind, &name);
-            } else if !self.current.temporaries.contains(&name) {
+            } else {
+                // Even if a construct further out will name it too: its copy is shared in here.
                 self.current.temporaries.push(name);
             }
         }
