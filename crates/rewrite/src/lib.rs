@@ -1,4 +1,4 @@
-//! Rewrites of a program's device code, made before the runtime is linked in.
+//! Rewrites of a program's device code, nearly all made before the runtime is linked in.
 //!
 //! Each matches what clang 22 or flang 22 emits, and leaves alone whatever it cannot prove. [`ALL`] lists them,
 //! and their settings and their manual follow from that list.

@@ -21,7 +21,7 @@ pub struct Rewrite {
     pub(crate) run: fn(&mut Pass<'_, '_>),
 }
 
-/// `cc` leaves the optimization of each source to the link stage, which does it before the last.
+/// `cc` leaves the optimization of each source to the link stage, which does it before `Optimized`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Phase {
     /// The code is as flang emitted it, with a function for each construct. Those that are not
@@ -34,10 +34,13 @@ pub enum Phase {
     Promoted,
     /// The code is as it would be in an object, at its own level of optimization.
     Optimized,
+    /// The runtime has been added, and LTO is done.
+    Linked,
 }
 
 impl Phase {
-    pub const ALL: [Self; 4] = [Self::Outlined, Self::AsCompiled, Self::Promoted, Self::Optimized];
+    pub const ALL: [Self; 5] =
+        [Self::Outlined, Self::AsCompiled, Self::Promoted, Self::Optimized, Self::Linked];
 }
 
 /// What a program is being linked for, and with.

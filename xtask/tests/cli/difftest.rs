@@ -43,9 +43,9 @@ fn everyday_kernels_give_work_to_each_rewrite_for_speed() {
 }
 
 #[test]
-fn fortran_kernels_give_work_to_the_rewrites_of_descriptors() {
+fn fortran_kernels_give_work_to_the_rewrites_for_their_speed() {
     let sources = printed("fortran", "! kernels_other.f90", "2000..2012", 12);
-    assert_each_fires("descriptor-alignment array-bases", sources, "f90", "-O2");
+    assert_each_fires("descriptor-alignment array-bases early-exits", sources, "f90", "-O2");
 }
 
 fn assert_each_fires(rewrites: &str, sources: [String; 2], extension: &str, flags: &str) {

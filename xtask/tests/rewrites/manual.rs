@@ -12,7 +12,7 @@ const INTRODUCTION: &str = "\
 # Rewrites
 
 The [link stage](pipeline.md) sees the program's code, which a runtime cannot. It makes these
-rewrites in this order, before it adds the runtime. Each is a setting under `link`, is on by default,
+rewrites in this order, all but the last before it adds the runtime. Each is a setting under `link`, is on by default,
 and leaves code alone where its pattern is not proven. `cc -v` and [`report --details`](reports.md#remarks) then
 say why:
 

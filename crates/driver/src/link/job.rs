@@ -8,12 +8,15 @@ use std::{
 use fs_err as fs;
 use llvm::{Context, FileKind, Level, Machine, Module, Severity, ir::Slot};
 use pipeline_config::{Settings, Stage};
-use rewrite::{Remark, Target, analysis::CallGraph, flang};
+use rewrite::{Phase, Remark, Target, analysis::CallGraph, flang};
 use serde::{Deserialize, Serialize};
 use targets::Family;
 
 use super::{
-    Emit, Link, LinkError, launches, resolve::Program, rewrites::rewrite_program, vendor_math,
+    Emit, Link, LinkError, launches,
+    resolve::Program,
+    rewrites::{rewrite_in, rewrite_program},
+    vendor_math,
 };
 use crate::{
     Result,
@@ -101,6 +104,8 @@ impl Job for LinkJob {
             optimize(&mut program.module)?;
         }
         program.module.edit(rewrite::finish);
+        let target = self.target(&program);
+        outcome.rewrites.extend(rewrite_in(Phase::Linked, &mut program.module, &target, settings)?);
         self.check_defined(&program, users, fortran)?;
         self.check_lanes(&program.module)?;
         let module = &mut program.module;
@@ -173,8 +178,7 @@ impl LinkJob {
         // The rewrites know the runtime only by its entry points, so it comes in after them.
         program.take_needed(program.spare_count() - libraries)?;
 
-        let warp_size = self.warp_size(&program.module);
-        let target = Target { arch: link.arch, warp_size, entry_points: program.spare_symbols() };
+        let target = self.target(&program);
         let machine = self.machine(&program.module, settings)?;
         outcome.rewrites =
             rewrite_program(&mut program.module, &target, &machine, settings, &link.llvm_args)?;
@@ -197,6 +201,11 @@ impl LinkJob {
             ));
         }
         Ok((program, is_separable))
+    }
+
+    fn target(&self, program: &Program<'_>) -> Target {
+        let warp_size = self.warp_size(&program.module);
+        Target { arch: self.link.arch, warp_size, entry_points: program.spare_symbols() }
     }
 
     fn machine(&self, module: &Module<'_>, settings: &Settings) -> Result<Machine> {

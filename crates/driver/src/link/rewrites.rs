@@ -31,23 +31,31 @@ pub(super) fn rewrite_program(
     let pipeline = stage::pipeline(settings, Stage::Link);
     let mut flags: Vec<&str> = pipeline.flags();
     flags.extend(settings.link.stage.llvm_args.iter().chain(llvm_args).map(String::as_str));
-    for phase in Phase::ALL {
+    for phase in Phase::ALL.into_iter().filter(|&phase| phase < Phase::Linked) {
         prepare_for(phase, module, machine, pipeline.level, &flags)?;
-        let of_phase = rewrite::ALL.iter().filter(|rewrite| rewrite.phase == phase);
-        for rewrite in of_phase.filter(|rewrite| settings.link.rewrites.is_on(rewrite.name)) {
-            remarks.extend(rewrite.apply(module, target)?);
-        }
-        let refused = remarks.iter().filter(|it| matches!(it.verdict, Verdict::Refused(_)));
-        let refused = Vec::from_iter(refused.map(Remark::message));
-        if !refused.is_empty() {
-            return Err(LinkError::Refused(refused).into());
-        }
+        remarks.extend(rewrite_in(phase, module, target, settings)?);
     }
     Ok(remarks)
 }
 
+pub(super) fn rewrite_in(
+    phase: Phase,
+    module: &mut Module<'_>,
+    target: &Target,
+    settings: &Settings,
+) -> Result<Vec<Remark>> {
+    let mut remarks = Vec::new();
+    let of_phase = rewrite::ALL.iter().filter(|rewrite| rewrite.phase == phase);
+    for rewrite in of_phase.filter(|rewrite| settings.link.rewrites.is_on(rewrite.name)) {
+        remarks.extend(rewrite.apply(module, target)?);
+    }
+    let refused = remarks.iter().filter(|it| matches!(it.verdict, Verdict::Refused(_)));
+    let refused = Vec::from_iter(refused.map(Remark::message));
+    if refused.is_empty() { Ok(remarks) } else { Err(LinkError::Refused(refused).into()) }
+}
+
 /// Takes the code from the phase before to `phase`. It sets LLVM's flags, and leaves them as
-/// `flags` has them.
+/// `flags` has them. The way to `Linked` is the link itself.
 pub fn prepare_for(
     phase: Phase,
     module: &mut Module<'_>,
@@ -56,7 +64,7 @@ pub fn prepare_for(
     flags: &[&str],
 ) -> Result<()> {
     match phase {
-        Phase::Outlined => Ok(()),
+        Phase::Outlined | Phase::Linked => Ok(()),
         Phase::AsCompiled => Ok(fortran::inline_constructs(module, machine)?),
         Phase::Promoted => Ok(promote::constructs(module, machine)?),
         Phase::Optimized => optimize_deferred(module, machine, level, flags),

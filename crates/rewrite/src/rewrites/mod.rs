@@ -15,6 +15,7 @@ mod debug_sections;
 mod dependent_iterations;
 mod descriptor_alignment;
 mod direct_regions;
+mod early_exits;
 mod empty_objects;
 mod flat_addresses;
 mod fortran_kernels;
@@ -114,8 +115,9 @@ pub const ALL: &[Rewrite] = &[
     guarded_copies::REWRITE,
     bare_kernels::REWRITE,
     sequential_teams::REWRITE,
-    // Last, since the others look for the region itself.
+    // After all that look for the region itself.
     pointer_captures::REWRITE,
+    early_exits::REWRITE,
 ];
 
 /// What the rewrites have left to do once LTO is done.
