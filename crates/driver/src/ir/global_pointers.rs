@@ -1,7 +1,7 @@
 //! Tells AMDGPU's back end that the pointers which a kernel loads are to global memory.
 //!
-//! It knows that only of a kernel's arguments, and uses `flat` instructions for the arrays of a Fortran
-//! descriptor or a C++ object. Those take their whole address from each lane, and wait on two counters.
+//! LLVM infers that only if nothing can have written the pointer since the kernel began. So it uses `flat`
+//! instructions for most Fortran arrays. Those take more address arithmetic, and wait on two counters.
 
 use llvm::{
     Error, Machine, Module,
@@ -30,7 +30,8 @@ fn mark(ir: Editor<'_>) {
 }
 
 /// Shared memory and stacks last for one launch. So a pointer to them is of use to a kernel only if
-/// that kernel made it, and here all of its code is in sight.
+/// that kernel made it, and here all of its code is in sight. The back end refuses a variable that
+/// starts out with such a pointer.
 fn has_only_global_pointers(kernel: Function<'_>, spaces: AddressSpaces) -> bool {
     let mut code = kernel.instructions().into_iter().filter(|&it| !only_annotates(it));
     !code.any(|it| hides_code(it) || flattens_local_address(it, spaces))

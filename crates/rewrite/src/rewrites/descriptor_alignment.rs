@@ -21,6 +21,7 @@ pub const REWRITE: Rewrite = Rewrite {
 };
 
 const DESCRIPTOR_TAG: &str = "descriptor member";
+const ENDS: [Slot; 2] = [Slot::Parameter(0), Slot::Parameter(1)];
 
 fn run(pass: &mut Pass<'_, '_>) {
     let ir = pass.ir;
@@ -28,14 +29,13 @@ fn run(pass: &mut Pass<'_, '_>) {
     let alignment = ir.alignment_of(ir.pointer());
     for copy in flang::functions(*ir).into_iter().flat_map(Function::instructions) {
         let is_copy = copy.callee().is_some_and(|it| it.name().starts_with("llvm.memcpy."));
-        if !is_copy || ir.accessed_type(copy).as_deref() != Some(DESCRIPTOR_TAG) {
-            continue;
-        }
-        let mut ends = vec![Slot::Parameter(0), Slot::Parameter(1)];
-        ends.retain(|&end| copy.attribute_number(end, "align").unwrap_or(1) < alignment);
-        if !ends.is_empty() {
+        // A piece that the optimizer has cut from a copy states its alignment, and may start anywhere.
+        if is_copy
+            && ir.accessed_type(copy).as_deref() == Some(DESCRIPTOR_TAG)
+            && !ENDS.iter().any(|&end| copy.has_attribute(end, "align"))
+        {
             pass.attempt(copy, |_| {
-                ends.iter().for_each(|&end| ir.set_attribute_number(copy, end, "align", alignment));
+                ENDS.iter().for_each(|&end| ir.set_attribute_number(copy, end, "align", alignment));
                 Ok(())
             });
         }

@@ -2,7 +2,7 @@
 //! tests its threads' numbers before each of them, since LLVM threads no jumps on a GPU.
 //!
 //! If all ways but one into a block of a kernel lead only through more tests of their own condition to the end, they now
-//! go straight there. They are left alone if a barrier, a shuffle or a call is still to come on the other way.
+//! go straight there. They are left alone if a barrier, a shuffle or a function's call can follow that block.
 
 use std::collections::{HashMap, HashSet};
 

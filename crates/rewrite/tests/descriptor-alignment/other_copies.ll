@@ -1,4 +1,4 @@
-; Data that is as long as a descriptor, and a copy that has its alignment already.
+; Data that is as long as a descriptor, a copy that has its alignment already, and a piece of one.
 ; build: gfx90a
 target triple = "amdgcn-amd-amdhsa"
 
@@ -6,6 +6,7 @@ define void @_QPcopy(ptr %to, ptr %from) "devicertl-fortran" {
   call void @llvm.memcpy.p0.p0.i32(ptr %to, ptr %from, i32 48, i1 false)
   call void @llvm.memcpy.p0.p0.i32(ptr %to, ptr %from, i32 48, i1 false), !tbaa !1
   call void @llvm.memcpy.p0.p0.i32(ptr align 16 %to, ptr align 8 %from, i32 48, i1 false), !tbaa !3
+  call void @llvm.memcpy.p0.p0.i32(ptr align 1 %to, ptr align 1 %from, i32 24, i1 false), !tbaa !3
   ret void
 }
 
