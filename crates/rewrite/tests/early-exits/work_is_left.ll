@@ -84,6 +84,7 @@ end:
 ; The first team is meant.
 define amdgpu_kernel void @other_number(ptr %p, i32 %n) {
 start:
+  %team = call i32 @llvm.amdgcn.workgroup.id.x()
   %thread = call i32 @llvm.amdgcn.workitem.id.x()
   %first = icmp eq i32 %thread, 0
   br i1 %first, label %work, label %join
@@ -91,7 +92,6 @@ work:
   store i32 1, ptr %p
   br label %join
 join:
-  %team = call i32 @llvm.amdgcn.workgroup.id.x()
   %again = icmp eq i32 %team, 0
   br i1 %again, label %publish, label %end
 publish:
@@ -182,7 +182,7 @@ define amdgpu_kernel void @next_round(ptr %p, i32 %n) {
 start:
   br label %head
 head:
-  %counter = phi i32 [ 0, %start ], [ %next, %body ], [ %next, %work ]
+  %counter = phi i32 [ 0, %start ], [ %next, %body ]
   %early = icmp ult i32 %counter, %n
   br i1 %early, label %end, label %body
 body:
@@ -192,7 +192,7 @@ body:
   br i1 %late, label %head, label %work
 work:
   store i32 1, ptr %p
-  br label %head
+  br label %end
 end:
   ret void
 }
