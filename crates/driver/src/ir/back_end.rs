@@ -65,21 +65,21 @@ fn drop_unplaced_variables(ir: Editor<'_>) {
             if trapping.insert(user.function()) {
                 ir.at_start(user.function()).call("llvm.trap", ir.void(), &[]);
             }
-            for (index, _) in user.operands().iter().enumerate().filter(|it| *it.1 == variable) {
-                ir.set_operand(user, index, variable.ty().undefined());
-            }
+            ir.replace_in(user, variable, variable.ty().undefined());
         }
     }
+}
+
+/// Whether it is one of the two kinds that we put in: empty, or only a wait.
+pub(super) fn is_own_assembly(call: Value<'_>) -> bool {
+    let text = call.called().and_then(Value::assembly);
+    text.is_some_and(|it| it.is_empty() || it.ends_with(abi::entry::WAIT_NOTE))
 }
 
 /// The empty kind was for the optimizer, and the runtime's waits are made again where they are needed.
 fn drop_spent_assembly(ir: Editor<'_>) {
     for call in ir.definitions().into_iter().flat_map(Function::instructions) {
-        let text = call.is_assembly_call().then(|| call.operands().last()?.assembly()).flatten();
-        if text.is_some_and(|it| it.is_empty() || it.ends_with(abi::entry::WAIT_NOTE))
-            && call.arguments().is_empty()
-            && call.users().is_empty()
-        {
+        if is_own_assembly(call) && call.arguments().is_empty() && call.users().is_empty() {
             ir.erase(call);
         }
     }

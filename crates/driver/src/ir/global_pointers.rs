@@ -9,6 +9,8 @@ use llvm::{
 };
 use targets::{AddressSpaces, Family};
 
+use super::back_end::is_own_assembly;
+
 const FLAT: u32 = 0;
 
 pub fn infer(module: &mut Module<'_>, machine: &Machine) -> Result<(), Error> {
@@ -48,11 +50,9 @@ fn only_annotates(instruction: Value<'_>) -> bool {
 }
 
 fn hides_code(instruction: Value<'_>) -> bool {
-    let Some(called) = instruction.called() else { return false };
-    match called.assembly() {
-        Some(text) => !text.is_empty() && !text.ends_with(abi::entry::WAIT_NOTE),
-        None => !called.as_function().is_some_and(|it| it.is_reserved()),
-    }
+    instruction.is(Opcode::Call)
+        && !is_own_assembly(instruction)
+        && !instruction.callee().is_some_and(|it| it.is_reserved())
 }
 
 /// Whether the value, or a constant in it, makes a flat pointer to shared memory or a stack.
@@ -76,9 +76,5 @@ fn is_derived(pointer: Value<'_>) -> bool {
 fn pass_through<'m>(ir: Editor<'m>, pointer: Value<'m>, space: u32) {
     let (users, at) = (pointer.users(), ir.before(pointer.next().expect("a value ends no block")));
     let known = at.flatten(at.cast_pointer(pointer, ir.pointer_in(space)));
-    for user in users {
-        for (index, _) in user.operands().iter().enumerate().filter(|it| *it.1 == pointer) {
-            ir.set_operand(user, index, known);
-        }
-    }
+    users.into_iter().for_each(|user| ir.replace_in(user, pointer, known));
 }

@@ -3,7 +3,7 @@
 use std::{cell::LazyCell, collections::HashSet};
 
 use llvm::ir::{AtomicOrdering, Block, Editor, Function, Opcode, Value};
-use rewrite::analysis::Loops;
+use rewrite::analysis::{Loops, reachable_blocks};
 use targets::Arch;
 
 pub fn keep(ir: Editor<'_>, arch: Arch) {
@@ -48,13 +48,7 @@ fn is_release(instruction: Value<'_>) -> bool {
 }
 
 fn in_or_after_loops(function: Function<'_>) -> HashSet<Block<'_>> {
-    let (loops, mut pending, mut reached) =
-        (Loops::of(function), function.blocks(), HashSet::new());
-    pending.retain(|&it| loops.around(it).is_some());
-    while let Some(block) = pending.pop() {
-        if reached.insert(block) {
-            pending.extend(block.successors());
-        }
-    }
-    reached
+    let (loops, mut blocks) = (Loops::of(function), function.blocks());
+    blocks.retain(|&it| loops.around(it).is_some());
+    reachable_blocks(blocks)
 }

@@ -77,6 +77,13 @@ impl<'m> Editor<'m> {
         self.erase(instruction);
     }
 
+    /// Replaces the uses of `old` in one instruction.
+    pub fn replace_in(self, user: Value<'m>, old: Value<'m>, new: Value<'m>) {
+        for (index, _) in user.operands().iter().enumerate().filter(|it| *it.1 == old) {
+            self.set_operand(user, index, new);
+        }
+    }
+
     pub fn set_operand(self, instruction: Value<'m>, index: usize, value: Value<'m>) {
         let old = instruction.operand(index);
         assert!(old.ty() == value.ty() && old.kind() != ValueKind::Block, "it keeps its type");

@@ -1,6 +1,6 @@
 //! A function's blocks as a graph.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use llvm::ir::{Block, Function};
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -21,4 +21,15 @@ impl<'m> ControlFlow<'m> {
         }
         Self { graph, nodes }
     }
+}
+
+/// These blocks, and all that can run after one of them.
+pub fn reachable_blocks<'m>(mut pending: Vec<Block<'m>>) -> HashSet<Block<'m>> {
+    let mut reached = HashSet::new();
+    while let Some(block) = pending.pop() {
+        if reached.insert(block) {
+            pending.extend(block.successors());
+        }
+    }
+    reached
 }

@@ -8,6 +8,7 @@ mod loops;
 mod pointer_uses;
 
 pub use call_graph::CallGraph;
+pub use control_flow::reachable_blocks;
 pub use dominators::Dominators;
 pub use locals::{forwarded, without_resizing};
 pub use loops::{Loops, natural_loop};

@@ -6,13 +6,11 @@
 //! Those are written out with the hardware's numbers, and the kernel calls the region directly. The functions
 //! that the region calls may print and allocate, but must have no construct.
 
-use std::collections::HashSet;
-
 use abi::entry::{self, direct};
 use llvm::ir::{Block, Editor, Function, Ir, Opcode, Slot, Value};
 
 use crate::{
-    analysis::Loops,
+    analysis::{Loops, reachable_blocks},
     flang,
     openmp::{
         calls::{ForStaticInit, Parallel, TeamsReduce, calls_in},
@@ -173,17 +171,11 @@ fn write_out<'m>(ir: Editor<'m>, call: Value<'m>) {
 fn drop_last_barriers<'m>(ir: Editor<'m>, region: Function<'m>) {
     let combining = combining_blocks(region);
     let is_last = |barrier: &Value<'m>| {
-        let (mut pending, mut seen) = (barrier.block().successors(), HashSet::new());
-        let mut rest = Vec::from_iter(std::iter::successors(barrier.next(), |it| it.next()));
-        while let Some(block) = pending.pop() {
-            if seen.insert(block) {
-                pending.extend(block.successors());
-                rest.extend(
-                    block.instructions().into_iter().filter(|_| !combining.contains(&block)),
-                );
-            }
-        }
-        rest.into_iter().all(|it| needs_no_order(*ir, it))
+        let later = reachable_blocks(barrier.block().successors());
+        let later = later.into_iter().filter(|it| !combining.contains(it));
+        let rest_of_block = std::iter::successors(barrier.next(), |it| it.next());
+        let mut rest = rest_of_block.chain(later.flat_map(|it| it.instructions()));
+        rest.all(|it| needs_no_order(*ir, it))
     };
     let mut barriers = calls_in(region, direct::BARRIER);
     barriers.retain(is_last);

@@ -4,11 +4,14 @@
 //! If all ways but one into a block of a kernel lead only through more tests of their own condition to the end, they now
 //! go straight there. They are left alone if a barrier, a shuffle or a function's call can follow that block.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use llvm::ir::{Block, Editor, Opcode, Slot, Value};
 
-use crate::pass::{Pass, Phase, Rewrite};
+use crate::{
+    analysis::reachable_blocks,
+    pass::{Pass, Phase, Rewrite},
+};
 
 pub const REWRITE: Rewrite = Rewrite {
     name: "early-exits",
@@ -121,14 +124,8 @@ fn lanes_are_independent_from(join: Block<'_>) -> bool {
         call.callee()
             .is_some_and(|it| it.is_reserved() && !it.has_attribute(Slot::Whole, "convergent"))
     };
-    let (mut pending, mut seen) = (vec![join], HashSet::from([join]));
-    while let Some(block) = pending.pop() {
-        if !block.instructions().into_iter().filter(|it| it.is(Opcode::Call)).all(is_harmless) {
-            return false;
-        }
-        pending.extend(block.successors().into_iter().filter(|&it| seen.insert(it)));
-    }
-    true
+    let code = reachable_blocks(vec![join]).into_iter().flat_map(Block::instructions);
+    code.filter(|it| it.is(Opcode::Call)).all(is_harmless)
 }
 
 fn take<'m>(ir: Editor<'m>, &Shortcut { from, join, end }: &Shortcut<'m>) {
